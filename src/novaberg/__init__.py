@@ -1,0 +1,1 @@
+"""Memory and conversation backend of a personal AI companion."""

@@ -1,0 +1,1 @@
+"""One handler per write: load, decide, append."""

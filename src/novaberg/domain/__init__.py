@@ -1,0 +1,1 @@
+"""Events and pure rules. No I/O and no clock."""

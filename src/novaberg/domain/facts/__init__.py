@@ -1,0 +1,1 @@
+"""Facts: the canon, what readers propose, vetting and validity."""

@@ -1,0 +1,96 @@
+"""What a reader makes of a message, before vetting: names as written, no entity ids yet."""
+
+from dataclasses import dataclass
+from enum import StrEnum
+
+from novaberg.domain.periods import Period
+
+
+class EntityType(StrEnum):
+    PERSON = "person"
+    PLACE = "place"
+    ORGANIZATION = "organization"
+    ANIMAL = "animal"
+    OBJECT = "object"
+    OTHER = "other"
+
+
+@dataclass(frozen=True, slots=True)
+class Me:
+    """The person who speaks."""
+
+
+@dataclass(frozen=True, slots=True)
+class Named:
+    """Someone or something named in the text. `name` has no genitive ending."""
+
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Related:
+    """Someone known only by a relation: "my sister" is `Related(Me(), "has_sister")`."""
+
+    owner: "Mention"
+    relation: str
+
+
+Mention = Me | Named | Related
+
+
+class Stance(StrEnum):
+    HOLDS = "holds"
+    ENDED = "ended"  # it was true and is no longer
+    NEVER_HELD = "never_held"
+
+
+class LifeEventKind(StrEnum):
+    MOVE = "move"
+    WEDDING = "wedding"
+    OPERATION = "operation"
+    BIRTH = "birth"
+    NEW_JOB = "new_job"
+    GRADUATION = "graduation"
+    RETIREMENT = "retirement"
+    FUNERAL = "funeral"
+
+
+@dataclass(frozen=True, slots=True)
+class LifeEvent:
+    """A dated event with lasting weight in the life of someone other than the speaker."""
+
+    person: Mention
+    kind: LifeEventKind
+    when: Period
+    quote: str
+
+
+@dataclass(frozen=True, slots=True)
+class Claim:
+    """One proposed triple.
+
+    `object` is a mention where the relation takes an entity and a string where it takes a value.
+    It is None only when a claim ends or denies the relation whatever its object ("we split up").
+    `when` is the stated start, or the stated end if the stance is ENDED.
+    """
+
+    subject: Mention
+    subject_type: str | None
+    relation: str
+    object: Mention | str | None
+    quote: str
+    stance: Stance = Stance.HOLDS
+    when: Period | None = None
+    caused_by: LifeEvent | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    """Claims come in the order in which they have to be applied.
+
+    `takes_back` quotes words such as "that was wrong", which retract the previous statement.
+    """
+
+    claims: tuple[Claim, ...] = ()
+    life_events: tuple[LifeEvent, ...] = ()
+    takes_back: str | None = None

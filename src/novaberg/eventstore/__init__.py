@@ -1,0 +1,1 @@
+"""The log: encrypted, hash-chained events on PostgreSQL."""

@@ -1,0 +1,1 @@
+"""Model roles, connectors, providers and embedders."""

@@ -1,0 +1,1 @@
+"""Dramatiq actors and what they run."""
