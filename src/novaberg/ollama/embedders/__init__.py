@@ -1,0 +1,38 @@
+"""The embedders: a sentence-transformers model in process, or a model served by Ollama."""
+
+from pathlib import Path
+
+from novaberg.domain.errors import SetupError
+from novaberg.ollama.embedder import Embedder
+from novaberg.ollama.embedders.admission import check_admission
+from novaberg.ollama.embedders.local import LocalEmbedder
+from novaberg.ollama.embedders.model_cache import ensure_converted
+from novaberg.ollama.embedders.served import OLLAMA_PREFIX, OllamaEmbedder
+
+__all__ = [
+    "DEFAULT_EMBEDDER",
+    "OLLAMA_PREFIX",
+    "check_admission",
+    "open_embedder",
+    "prepare_embedder",
+]
+
+DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+
+
+def open_embedder(name: str, *, cache: Path, ollama_url: str | None) -> Embedder:
+    """The embedder called `name`. Nothing is loaded or fetched before its first use."""
+    if not name.startswith(OLLAMA_PREFIX):
+        return LocalEmbedder(name, cache)
+    if ollama_url is None:
+        raise SetupError(
+            f"The embedder {name} needs an Ollama server, and none is set. "
+            f"Give Ollama's address, or use {DEFAULT_EMBEDDER}, which runs in process."
+        )
+    return OllamaEmbedder(name.removeprefix(OLLAMA_PREFIX), ollama_url)
+
+
+def prepare_embedder(name: str, cache: Path, *, progress: bool = True) -> None:
+    """Download and convert an in-process model unless that is done. Ollama keeps its own."""
+    if not name.startswith(OLLAMA_PREFIX):
+        ensure_converted(name, cache, progress=progress)

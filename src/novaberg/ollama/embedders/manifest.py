@@ -1,0 +1,27 @@
+"""What has to be known of a converted model besides its weights."""
+
+import json
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Literal, Self
+
+MANIFEST_FILE = "manifest.json"
+
+Pooling = Literal["mean", "cls", "max"]
+
+
+@dataclass(frozen=True, slots=True)
+class Manifest:
+    digest: str
+    pooling: Pooling
+    max_tokens: int
+    lower_case: bool
+    query_prefix: str
+    document_prefix: str
+
+    @classmethod
+    def read(cls, folder: Path) -> Self:
+        return cls(**json.loads((folder / MANIFEST_FILE).read_bytes()))
+
+    def write(self, folder: Path) -> None:
+        (folder / MANIFEST_FILE).write_text(json.dumps(asdict(self), indent=2), encoding="utf-8")
