@@ -1,0 +1,76 @@
+"""How a model call can fail. No message holds conversation text or credentials."""
+
+from typing import ClassVar
+
+from novaberg.domain.errors import UnavailableError
+
+
+class ModelError(UnavailableError):
+    """A model gave no usable answer. `retryable` says whether a plain retry can help."""
+
+    code: ClassVar[str] = "model_failed"
+    retryable: ClassVar[bool] = True
+
+
+class NoModelError(ModelError):
+    """The connector has no model for the role, or the role's queue has no server."""
+
+    code = "no_model"
+    retryable = False
+
+
+class ModelMissingError(ModelError):
+    """The server runs, but the model is not installed on it."""
+
+    code = "model_missing"
+    retryable = False
+
+
+class ServerUnreachableError(ModelError):
+    """No connection to the server, or it was lost before an answer began."""
+
+    code = "unreachable"
+
+
+class ServerBusyError(ModelError):
+    """The server's queue stayed full."""
+
+    code = "busy"
+
+
+class RequestRefusedError(ModelError):
+    """The server will not take this request: wrong credentials or an unsupported option."""
+
+    code = "refused"
+    retryable = False
+
+
+class ModelTimeoutError(ModelError):
+    """The call ran past its time limit."""
+
+    code = "timeout"
+
+
+class BadOutputError(ModelError):
+    """The answer was empty, stopped halfway or did not match its schema."""
+
+    code = "bad_output"
+
+
+class PromptTooLongError(ModelError):
+    """Prompt and reply do not fit the model's context."""
+
+    code = "prompt_too_long"
+    retryable = False
+
+
+class GaveWayError(ModelError):
+    """The call was dropped because its caller had something more urgent."""
+
+    code = "gave_way"
+
+
+class ProvisionError(ModelError):
+    """A model could not be downloaded or imported."""
+
+    code = "provision_failed"

@@ -1,0 +1,305 @@
+"""The one way to call a chat model."""
+
+import json
+import logging
+import re
+import threading
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from typing import Generic, TypeVar
+
+from pydantic import BaseModel
+
+from novaberg.domain.errors import NovabergError
+from novaberg.ollama.connectors import Connector, ModelSpec, Role
+from novaberg.ollama.errors import BadOutputError, NoModelError, PromptTooLongError
+from novaberg.ollama.json_output import UnusableOutputError, read_json
+from novaberg.ollama.markup import ThoughtFilter, defuse
+from novaberg.ollama.provider import ChatMessage, ChatRequest, Provider, Watch
+from novaberg.ollama.server import OllamaServer, SchemaRefusedError
+from novaberg.ollama.tokens import estimate_tokens
+
+__all__ = ["ChatMessage", "Completion", "Gateway", "QueueHealth", "Structured"]
+
+DEFAULT_TIMEOUT_S = 300.0
+HEALTH_TIMEOUT_S = 1.0
+# What a chat template adds once per prompt, such as the opening of the reply.
+TEMPLATE_TOKENS = 32
+# At temperature 0 a second attempt would repeat the first.
+MIN_RETRY_TEMPERATURE = 0.3
+SCHEMA_INSTRUCTION = "Answer with nothing but one JSON value that follows this JSON Schema:\n"
+
+_CHINESE = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
+
+T = TypeVar("T", bound=BaseModel)
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Completion:
+    """Times count from the start of the call, and so include a failed first attempt."""
+
+    text: str
+    model: str
+    input_tokens: int
+    output_tokens: int
+    first_token_ms: float
+    total_ms: float
+    finish_reason: str
+    """`stop`, or `length` if the text ran into the token limit."""
+
+
+@dataclass(frozen=True)
+class Structured(Generic[T]):
+    value: T
+    completion: Completion
+
+
+@dataclass(frozen=True)
+class QueueHealth:
+    reachable: bool
+    missing: tuple[str, ...] = ()
+    detail: str | None = None
+
+
+class Gateway:
+    """Safe to share between threads. Every failure of a call is a `ModelError`."""
+
+    def __init__(self, connector: Callable[[], Connector], urls: Mapping[str, str]) -> None:
+        self._connector = connector
+        self._urls = urls
+        self._providers: dict[str, Provider] = {}
+        self._lock = threading.Lock()
+        self._begins_in_thought: dict[str, bool] = {}
+
+    @property
+    def connector(self) -> Connector:
+        return self._connector()
+
+    def has(self, role: Role) -> bool:
+        return self.connector.spec(role) is not None
+
+    def prompt_budget(self, role: Role, reply_tokens: int) -> int:
+        """The most that `estimate_tokens` of the messages' contents may add up to."""
+        return _budget(_require_spec(self.connector, role), reply_tokens)
+
+    def complete(
+        self,
+        role: Role,
+        messages: Sequence[ChatMessage],
+        *,
+        on_token: Callable[[str], None] | None = None,
+        temperature: float | None = None,
+        max_tokens: int | None = None,
+        timeout_s: float = DEFAULT_TIMEOUT_S,
+        give_way: Callable[[], bool] | None = None,
+    ) -> Completion:
+        """Free text. Only the chat role streams: background text may need a second attempt, and
+        reaches `on_token` in one piece. `max_tokens` defaults to the connector's `reply_tokens`.
+        """
+        watch = Watch(timeout_s, give_way)
+        request = self._request(role, messages, temperature, max_tokens)
+        try:
+            if role is Role.CHAT:
+                return self._generate(role, request, watch, on_token)
+            completion = self._background_text(role, request, watch)
+        except UnusableOutputError as problem:
+            raise _bad_output(request.spec, problem) from None
+        if on_token:
+            on_token(completion.text)
+        return completion
+
+    def structured(
+        self,
+        role: Role,
+        messages: Sequence[ChatMessage],
+        schema: type[T],
+        *,
+        on_token: Callable[[str], None] | None = None,
+        temperature: float | None = None,
+        max_tokens: int | None = None,
+        timeout_s: float = DEFAULT_TIMEOUT_S,
+        give_way: Callable[[], bool] | None = None,
+    ) -> Structured[T]:
+        """A validated value, in at most two attempts. `on_token` gets the accepted text whole."""
+        watch = Watch(timeout_s, give_way)
+        request = self._request(role, messages, temperature, max_tokens)
+        request = replace(request, json_schema=schema.model_json_schema())
+
+        def attempt(request: ChatRequest) -> Structured[T]:
+            completion = self._generate(role, request, watch)
+            value = read_json(completion.text, schema, cut_off=completion.finish_reason == "length")
+            _refuse_stray_chinese(request, value.model_dump_json())
+            return Structured(value, completion)
+
+        try:
+            try:
+                result = attempt(request)
+            except (UnusableOutputError, SchemaRefusedError) as problem:
+                result = attempt(_second_attempt(request, problem))
+        except UnusableOutputError as problem:
+            raise _bad_output(request.spec, problem) from None
+        if on_token:
+            on_token(result.completion.text)
+        return result
+
+    def health(self) -> dict[str, QueueHealth]:
+        """The state of each queue that the connector uses. Never raises."""
+        try:
+            models = self.connector.models
+        except NovabergError as error:
+            return {role.queue: QueueHealth(False, detail=str(error)) for role in Role}
+        by_queue: dict[str, list[ModelSpec]] = {}
+        for role, spec in models.items():
+            by_queue.setdefault(role.queue, []).append(spec)
+        return {queue: self._queue_health(queue, specs) for queue, specs in by_queue.items()}
+
+    def close(self) -> None:
+        with self._lock:
+            for provider in self._providers.values():
+                provider.close()
+            self._providers.clear()
+
+    def _queue_health(self, queue: str, specs: Sequence[ModelSpec]) -> QueueHealth:
+        try:
+            missing = self._provider(queue).missing(specs, Watch(HEALTH_TIMEOUT_S))
+        except NovabergError as error:
+            return QueueHealth(False, detail=str(error))
+        return QueueHealth(True, tuple(dict.fromkeys(spec.name for spec in missing)))
+
+    def _provider(self, queue: str) -> Provider:
+        url = self._urls.get(queue)
+        if not url:
+            raise NoModelError(
+                f"The {queue} queue has no model server. Set NOVABERG_OLLAMA_{queue.upper()}_URL."
+            )
+        with self._lock:
+            if url not in self._providers:
+                self._providers[url] = OllamaServer(url)
+            return self._providers[url]
+
+    def _request(
+        self,
+        role: Role,
+        messages: Sequence[ChatMessage],
+        temperature: float | None,
+        max_tokens: int | None,
+    ) -> ChatRequest:
+        connector = self.connector
+        spec = _require_spec(connector, role)
+        max_tokens = max_tokens or connector.reply_tokens
+        needed, budget = _prompt_tokens(messages), _budget(spec, max_tokens)
+        if needed > budget:
+            raise PromptTooLongError(
+                f"The prompt takes about {needed} tokens, and {spec.name} has room for {budget}. "
+                "Send less text, or raise `context` in the connector."
+            )
+        defused = [ChatMessage(message.role, defuse(message.content)) for message in messages]
+        return ChatRequest(spec, defused, max_tokens, temperature)
+
+    def _background_text(self, role: Role, request: ChatRequest, watch: Watch) -> Completion:
+        def attempt(request: ChatRequest) -> Completion:
+            completion = self._generate(role, request, watch)
+            _refuse_stray_chinese(request, completion.text)
+            return completion
+
+        try:
+            return attempt(request)
+        except UnusableOutputError as problem:
+            return attempt(_second_attempt(request, problem))
+
+    def _generate(
+        self,
+        role: Role,
+        request: ChatRequest,
+        watch: Watch,
+        on_token: Callable[[str], None] | None = None,
+    ) -> Completion:
+        model = request.spec.name
+        # A model whose last answer began inside a thought is not shown until it has left this one.
+        wary = self._begins_in_thought.get(model, False)
+        thoughts = ThoughtFilter()
+        first_token_ms: float | None = None
+
+        def show(text: str) -> None:
+            nonlocal first_token_ms
+            if text and first_token_ms is None:
+                first_token_ms = watch.elapsed_ms
+            if text and on_token:
+                on_token(text)
+
+        def receive(piece: str) -> None:
+            text = thoughts.feed(piece)
+            if thoughts.began_in_thought or not wary:
+                show(text)
+
+        usage = self._provider(role.queue).chat(request, receive, watch)
+        rest = thoughts.finish()
+        if wary and not thoughts.began_in_thought:
+            if usage.finish_reason == "length" and request.json_schema is None:
+                raise UnusableOutputError("it spent all its tokens on reasoning")
+            rest = thoughts.text
+        if request.json_schema is None:
+            self._begins_in_thought[model] = thoughts.began_in_thought
+        show(rest)
+        if first_token_ms is None or not thoughts.text:
+            raise UnusableOutputError("it is empty")
+        return Completion(
+            text=thoughts.text,
+            model=model,
+            input_tokens=usage.input_tokens,
+            output_tokens=usage.output_tokens,
+            first_token_ms=first_token_ms,
+            total_ms=watch.elapsed_ms,
+            finish_reason=usage.finish_reason,
+        )
+
+
+class _StrayChineseError(UnusableOutputError):
+    pass
+
+
+def _require_spec(connector: Connector, role: Role) -> ModelSpec:
+    spec = connector.spec(role)
+    if spec is None:
+        raise NoModelError(
+            f"The connector {connector.name!r} has no {role} model. Set NOVABERG_CONNECTOR to one "
+            "that has, such as `laptop`, and restart."
+        )
+    return spec
+
+
+def _budget(spec: ModelSpec, reply_tokens: int) -> int:
+    return max(0, spec.context - reply_tokens - TEMPLATE_TOKENS)
+
+
+def _prompt_tokens(messages: Sequence[ChatMessage]) -> int:
+    return sum(estimate_tokens(message.content) for message in messages)
+
+
+def _refuse_stray_chinese(request: ChatRequest, text: str) -> None:
+    if _CHINESE.search(text) and not any(_CHINESE.search(m.content) for m in request.messages):
+        raise _StrayChineseError("it slipped into Chinese")
+
+
+def _second_attempt(request: ChatRequest, problem: Exception) -> ChatRequest:
+    logger.warning("Asking %s again: %s", request.spec.name, problem)
+    if request.json_schema is None or isinstance(problem, _StrayChineseError):
+        temperature = request.temperature
+        if temperature is None:
+            temperature = request.spec.sampling.temperature
+        if temperature is None:
+            return request
+        return replace(request, temperature=max(temperature, MIN_RETRY_TEMPERATURE))
+    # Some models ignore or choke on the server's constraint, so the prompt carries the schema.
+    schema = json.dumps(request.json_schema, separators=(",", ":"))
+    messages = [*request.messages, ChatMessage("user", SCHEMA_INSTRUCTION + schema)]
+    fits = _prompt_tokens(messages) <= _budget(request.spec, request.max_tokens)
+    return replace(request, json_schema=None, messages=messages if fits else request.messages)
+
+
+def _bad_output(spec: ModelSpec, problem: UnusableOutputError) -> BadOutputError:
+    return BadOutputError(
+        f"The answer of {spec.name} cannot be used: {problem}. Try again, or choose a connector "
+        "with a stronger model (NOVABERG_CONNECTOR)."
+    )

@@ -1,0 +1,85 @@
+"""What a chat-model server promises, whichever protocol it speaks."""
+
+import time
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, Protocol
+
+from novaberg.ollama.connectors import ModelSpec
+from novaberg.ollama.errors import GaveWayError, ModelTimeoutError
+
+POLL_INTERVAL_S = 0.05
+
+
+@dataclass(frozen=True)
+class ChatMessage:
+    role: Literal["system", "user", "assistant"]
+    content: str
+
+
+@dataclass(frozen=True)
+class ChatRequest:
+    spec: ModelSpec
+    messages: Sequence[ChatMessage]
+    max_tokens: int
+    temperature: float | None = None
+    json_schema: Mapping[str, Any] | None = None
+
+
+@dataclass(frozen=True)
+class Usage:
+    input_tokens: int
+    output_tokens: int
+    finish_reason: str
+
+
+class Watch:
+    """The time limit of one call and its reason to stop early, checked on the caller's thread."""
+
+    def __init__(self, timeout_s: float, give_way: Callable[[], bool] | None = None) -> None:
+        self._timeout_s = timeout_s
+        self._give_way = give_way
+        self._started = self._next_poll = time.monotonic()
+        self._deadline = self._started + timeout_s
+
+    @property
+    def elapsed_ms(self) -> float:
+        return (time.monotonic() - self._started) * 1000
+
+    @property
+    def remaining_s(self) -> float:
+        return self._deadline - time.monotonic()
+
+    def renew(self) -> None:
+        """Start the time limit afresh, for work that may take long while it makes progress."""
+        self._deadline = time.monotonic() + self._timeout_s
+
+    def check(self) -> None:
+        now = time.monotonic()
+        if now >= self._deadline:
+            raise ModelTimeoutError(
+                f"Ollama did not finish within {self._timeout_s:g} s. Try again, or choose a "
+                "connector with smaller models (NOVABERG_CONNECTOR)."
+            )
+        if self._give_way and now >= self._next_poll:
+            self._next_poll = now + POLL_INTERVAL_S
+            if self._give_way():
+                raise GaveWayError("The model call gave way to more urgent work. Run it later.")
+
+    def sleep(self, seconds: float) -> None:
+        until = time.monotonic() + seconds
+        while (left := until - time.monotonic()) > 0:
+            time.sleep(min(left, POLL_INTERVAL_S))
+            self.check()
+
+
+class Provider(Protocol):
+    """Safe to share between threads. Failures raise `ModelError`."""
+
+    def chat(self, request: ChatRequest, on_text: Callable[[str], None], watch: Watch) -> Usage:
+        """Stream one answer to `on_text`. Returns only if the server finished it."""
+
+    def missing(self, specs: Sequence[ModelSpec], watch: Watch) -> list[ModelSpec]:
+        """Those of the models that the server does not have."""
+
+    def close(self) -> None: ...
