@@ -1,0 +1,1 @@
+"""The embedded stack: installs PostgreSQL, Valkey and Ollama, and keeps them running."""
