@@ -1,0 +1,22 @@
+import pytest
+
+from novaberg.cli.stack.folders import default_cache
+from novaberg.cli.stack.supervisor import Supervisor
+
+
+@pytest.fixture
+def home(tmp_path):
+    """Below a folder that only its owner can enter, as root's own home is."""
+    tmp_path.chmod(0o700)
+    return tmp_path / "home"
+
+
+@pytest.fixture
+def cache():
+    return default_cache()
+
+
+@pytest.fixture
+def supervisor(home):
+    with Supervisor(home / "run") as supervisor:
+        yield supervisor
