@@ -50,7 +50,7 @@ class HuggingFaceSource(_Data):
     repository: str = Field(pattern=r"^[\w.-]+/[\w.-]+$")
     revision: str = "main"
     files: tuple[str, ...] = Field(min_length=1)
-    modelfile: _FileName = "chatml"
+    modelfile: Literal["chatml"] = "chatml"
     quantize: str | None = None
 
 

@@ -15,7 +15,7 @@ from novaberg.ollama.connectors import Connector, ModelSpec, Role
 from novaberg.ollama.errors import BadOutputError, NoModelError, PromptTooLongError
 from novaberg.ollama.json_output import UnusableOutputError, read_json
 from novaberg.ollama.markup import ThoughtFilter, defuse
-from novaberg.ollama.provider import ChatMessage, ChatRequest, Provider, Watch
+from novaberg.ollama.provider import ChatMessage, ChatRequest, Provider, Watch, queue_url
 from novaberg.ollama.server import OllamaServer, SchemaRefusedError
 from novaberg.ollama.tokens import estimate_tokens
 
@@ -168,11 +168,7 @@ class Gateway:
         return QueueHealth(True, tuple(dict.fromkeys(spec.name for spec in missing)))
 
     def _provider(self, queue: str) -> Provider:
-        url = self._urls.get(queue)
-        if not url:
-            raise NoModelError(
-                f"The {queue} queue has no model server. Set NOVABERG_OLLAMA_{queue.upper()}_URL."
-            )
+        url = queue_url(self._urls, queue)
         with self._lock:
             if url not in self._providers:
                 self._providers[url] = OllamaServer(url)

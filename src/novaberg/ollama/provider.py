@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, Protocol
 
 from novaberg.ollama.connectors import ModelSpec
-from novaberg.ollama.errors import GaveWayError, ModelTimeoutError
+from novaberg.ollama.errors import GaveWayError, ModelTimeoutError, NoModelError
 
 POLL_INTERVAL_S = 0.05
 
@@ -50,9 +50,10 @@ class Watch:
     def remaining_s(self) -> float:
         return self._deadline - time.monotonic()
 
-    def renew(self) -> None:
-        """Start the time limit afresh, for work that may take long while it makes progress."""
-        self._deadline = time.monotonic() + self._timeout_s
+    def renew(self, timeout_s: float) -> None:
+        """Start a new time limit, for work that may take long while it makes progress."""
+        self._timeout_s = timeout_s
+        self._deadline = time.monotonic() + timeout_s
 
     def check(self) -> None:
         now = time.monotonic()
@@ -83,3 +84,11 @@ class Provider(Protocol):
         """Those of the models that the server does not have."""
 
     def close(self) -> None: ...
+
+
+def queue_url(urls: Mapping[str, str], queue: str) -> str:
+    if not (url := urls.get(queue)):
+        raise NoModelError(
+            f"The {queue} queue has no model server. Set NOVABERG_OLLAMA_{queue.upper()}_URL."
+        )
+    return url
