@@ -1,0 +1,7 @@
+"""Time words in German and English. The conventions are in docs/time-words.md."""
+
+from novaberg.domain.timewords.finder import TimeMention, find_times, is_time_word
+from novaberg.domain.timewords.parts import Lean, Marker
+from novaberg.domain.timewords.resolver import resolve, resolve_span
+
+__all__ = ["Lean", "Marker", "TimeMention", "find_times", "is_time_word", "resolve", "resolve_span"]

@@ -1,0 +1,212 @@
+"""Finds the days that an expression's parts name, seen from a given day."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from datetime import date, timedelta
+from itertools import islice
+
+from dateutil.relativedelta import relativedelta
+
+from novaberg.domain.periods import Precision
+from novaberg.domain.timewords import days
+from novaberg.domain.timewords.days import Days, NoSuchTimeError
+from novaberg.domain.timewords.holidays import holiday_in
+from novaberg.domain.timewords.parts import Lean, Parts
+
+CYCLES_SEARCHED = 9  # 29 February can be eight years away
+Occurrence = Callable[[int], Days]
+
+
+@dataclass(frozen=True, slots=True)
+class Viewpoint:
+    today: date
+    lean: Lean
+    in_the_south: bool = False
+
+
+def named_days(parts: Parts, view: Viewpoint) -> Days | None:
+    """None if the parts name no day at all. Raises ValueError if they name an impossible one."""
+    frame = _frame(parts, view.today)
+    if parts.holiday or any(
+        part is not None for part in (parts.month, parts.season, parts.months, parts.week_number)
+    ):
+        found = _yearly(parts, frame, view)
+    elif frame is not None:
+        found = _within(frame, parts)
+    elif parts.day is not None:
+        month = view.today.replace(day=1)
+        found = _choose(
+            lambda n: _within(days.months_from(month + relativedelta(months=n)), parts), None, view
+        )
+    elif parts.weekday is not None or parts.weekend:
+        found = _weekly(parts, view)
+    elif parts.shift or parts.beside or parts.nth or parts.edge is not None:
+        raise NoSuchTimeError
+    else:
+        return None
+    _check_weekday(found, parts)
+    return found
+
+
+def _frame(parts: Parts, today: date) -> Days | None:
+    """The narrowest of the stretches that need no choosing; the others must contain it."""
+    frames = sorted(_frames(parts, today), key=lambda frame: frame.count)
+    if any(frames[0].first not in wider for wider in frames[1:]):
+        raise NoSuchTimeError
+    return frames[0] if frames else None
+
+
+def _frames(parts: Parts, today: date) -> Iterator[Days]:
+    if parts.days_from_today is not None:
+        day = today + timedelta(parts.days_from_today)
+        yield days.days_from(days.moved(day, parts.distance) if parts.distance else day)
+    elif parts.distance:
+        day = days.moved(today, parts.distance)
+        names_day_of_week = parts.weekday is not None or parts.weekend
+        if names_day_of_week and parts.distance.days and parts.distance.days % 7 == 0:
+            yield days.week_of(day)
+        elif parts.clock and parts.day is None and parts.month is None and not parts.holiday:
+            yield days.days_from(day)
+        else:
+            yield days.unit_around(day, parts.distance.precision)
+    if parts.weeks_from_now is not None:
+        yield days.week_of(today + timedelta(weeks=parts.weeks_from_now))
+    if parts.months_from_now is not None:
+        yield days.months_from(today + relativedelta(months=parts.months_from_now))
+    if parts.quarters_from_now is not None:
+        months = 3 * parts.quarters_from_now - (today.month - 1) % 3
+        yield days.months_from(today + relativedelta(months=months), 3)
+    if parts.years_from_now is not None:
+        yield days.whole_year(today.year + parts.years_from_now)
+    if parts.year is not None:
+        yield days.whole_year(parts.year)
+
+
+def _yearly(parts: Parts, frame: Days | None, view: Viewpoint) -> Days:
+    def in_year(year: int) -> Days:
+        return _within(_yearly_whole(parts, year, view), parts)
+
+    if frame is None:
+        return _choose(lambda n: in_year(view.today.year + n), parts.which, view)
+    if frame.precision is Precision.YEAR:
+        return in_year(frame.first.year)
+    # Said twice, as in "tomorrow, 5 May": both must agree.
+    for year in (frame.first.year, (frame.end - timedelta(1)).year):
+        whole = _yearly_whole(parts, year, view)
+        narrower, wider = sorted((whole, frame), key=lambda run: run.count)
+        if narrower.first in wider:
+            return _within(narrower, parts)
+    raise NoSuchTimeError
+
+
+def _lean_of(which: int) -> Lean:
+    return Lean.FUTURE if which > 0 else Lean.PAST
+
+
+def _yearly_whole(parts: Parts, year: int, view: Viewpoint) -> Days:
+    named = []
+    if parts.holiday:
+        named.append(days.days_from(holiday_in(year, parts.holiday)))
+    if parts.week_number is not None:
+        named.append(days.days_from(date.fromisocalendar(year, parts.week_number, 1), 7))
+    if parts.month is not None:
+        named.append(days.months_from(date(year, parts.month, 1)))
+    if parts.season is not None:
+        month = (parts.season + 5) % 12 + 1 if view.in_the_south else parts.season
+        named.append(days.months_from(date(year, month, 1), 3))
+    if parts.months is not None:
+        named.append(days.months_from(date(year, parts.months[0], 1), parts.months[1]))
+    if any(named[0].first not in wider for wider in named[1:]):
+        raise NoSuchTimeError
+    return named[0]
+
+
+def _within(whole: Days, parts: Parts) -> Days:
+    """The section of `whole` that the parts name, moved as they say."""
+    if parts.nth:
+        whole = days.nth_of(whole, *parts.nth)
+    if parts.edge is not None:
+        whole = days.edge_of(whole, parts.edge)
+    if parts.day is not None:
+        whole = _only_day(whole, lambda day: day.day == parts.day)
+    elif parts.weekday is not None and whole.count > 1:
+        whole = _only_day(whole, lambda day: day.weekday() == parts.weekday)
+    elif parts.weekend and whole.count > 2:
+        whole = days.weekend_of(_only_day(whole, lambda day: day.weekday() == days.SATURDAY).first)
+    return _shifted(whole, parts)
+
+
+def _only_day(whole: Days, fits: Callable[[date], bool]) -> Days:
+    every_day = (whole.first + timedelta(n) for n in range(whole.count))
+    fitting = list(islice(filter(fits, every_day), 2))
+    if len(fitting) != 1:
+        raise NoSuchTimeError
+    return days.days_from(fitting[0])
+
+
+def _shifted(anchor: Days, parts: Parts) -> Days:
+    if parts.beside:
+        anchor = days.beside(anchor, *parts.beside)
+    if parts.shift is None:
+        return anchor
+    if parts.shift.seconds or anchor.count > 2:
+        raise NoSuchTimeError
+    return days.days_from(days.moved(anchor.first, parts.shift), anchor.count)
+
+
+def _weekly(parts: Parts, view: Viewpoint) -> Days:
+    def occurrence(n: int) -> Days:
+        monday = days.week_of(view.today).first + timedelta(weeks=n)
+        if parts.weekday is None:
+            return days.weekend_of(monday)
+        return days.days_from(monday + timedelta(parts.weekday))
+
+    if parts.shift and parts.which in (None, 0):
+        # "A week from Friday" counts from today if today is Friday.
+        with_shift = Lean.PAST if parts.shift.is_backward else Lean.FUTURE
+        lean = with_shift if parts.which == 0 else view.lean
+        return _shifted(_choose(occurrence, None, replace(view, lean=lean)), parts)
+    which = parts.which
+    if which is None and parts.weekday is not None:
+        which = 1 if view.lean is Lean.FUTURE else -1
+    return _shifted(_choose(occurrence, which or None, view), parts)
+
+
+def _choose(occurrence: Occurrence, which: int | None, view: Viewpoint) -> Days:
+    """One of a recurring time. "Next" and "last" skip the one that is running; a bare name not."""
+    today = view.today
+    if which == 0:
+        return _this(occurrence, view)
+    direction = _lean_of(which) if which else view.lean
+    if direction is Lean.FUTURE:
+        ahead = _occurrences(occurrence, range(-1, CYCLES_SEARCHED))
+        fitting = (run for run in ahead if (run.first > today if which else run.end > today))
+    else:
+        behind = _occurrences(occurrence, range(1, -CYCLES_SEARCHED, -1))
+        fitting = (run for run in behind if (run.end <= today if which else run.first <= today))
+    for run in islice(fitting, abs(which or 1) - 1, None):
+        return run
+    raise NoSuchTimeError
+
+
+def _this(occurrence: Occurrence, view: Viewpoint) -> Days:
+    """This year's, unless the one in the direction of the lean is nearer."""
+
+    def days_away(run: Days) -> int:
+        return max((run.first - view.today).days, (view.today - run.end).days, 0)
+
+    return min(_choose(occurrence, None, view), occurrence(0), key=days_away)
+
+
+def _occurrences(occurrence: Occurrence, cycles: range) -> Iterator[Days]:
+    for cycle in cycles:
+        with suppress(ValueError, OverflowError):
+            yield occurrence(cycle)
+
+
+def _check_weekday(found: Days, parts: Parts) -> None:
+    if parts.weekday is None or parts.shift or parts.beside:
+        return
+    if found.count != 1 or found.first.weekday() != parts.weekday:
+        raise NoSuchTimeError

@@ -1,0 +1,133 @@
+"""Decides whether words that could be a time are one in their sentence."""
+
+from novaberg.domain.timewords.parser import Expression
+from novaberg.domain.timewords.parts import Parts
+from novaberg.domain.timewords.senses import Neighbours
+from novaberg.domain.timewords.tokens import STOP, UNKNOWN, Token
+from novaberg.domain.timewords.vocabulary import GERMAN, vocabulary
+
+PLAUSIBLE_YEARS = range(1900, 2100)
+_CLAUSE_ENDS = frozenset({"", ".", ",", STOP, "-", "and"})
+_BOUNDS = frozenset({"since", "until", "from", "between", "before", "after", "vor"})
+
+
+def is_time(expression: Expression, tokens: list[Token], lead: Token | None) -> bool:
+    """`lead` is the preposition before the expression, if there is one."""
+    parts = expression.parts
+    near = Neighbours(tokens, expression.first)
+    after = Neighbours(tokens, expression.end)[0]
+    if _is_habit_or_name(near, parts, after):
+        return False
+    if expression.until is not None:
+        return _is_range(parts, expression.until, lead, near, after)
+    if parts.sure:
+        return True
+    cue = lead.symbol if lead else near[-1].symbol if near[-1].symbol in _BOUNDS else near[0].symbol
+    said = parts.said().keys()
+    if said == {"year"}:
+        return _is_year(parts, cue, near, after)
+    if said == {"month"}:
+        is_plain = near[0].word not in vocabulary().ambiguous and len(near[0].word.rstrip(".")) > 3
+        return (
+            is_plain or cue in {"in", "since", "until", "before", "after"} or near[-1].word == "ab"
+        )
+    if parts.clock:
+        return _is_clock(parts, cue, near, after)
+    if parts.day is not None:
+        return _is_day(parts, cue, near, after)
+    return _is_named_time(parts, cue, lead, after)
+
+
+def _is_habit_or_name(near: Neighbours, parts: Parts, after: Token) -> bool:
+    before = near[-2] if near[-1].symbol in ("on", "at", "in") else near[-1]
+    if before.symbol == "every" or near[-1].symbol == "greeting" or after.symbol == "foreign_zone":
+        return True
+    if near[-1].word == "other" or (near[-1].symbol == "a" and near[0].kind == "wd"):
+        return True
+    # "My last year at school" and "the last week of the trip" are not counted from now.
+    is_relative = near[0].kind == "rel" or (near[0].symbol == "the" and near[1].kind == "rel")
+    is_owned = near[-1].symbol == "owner" or (near[0].word == "the" and after.symbol == "of")
+    return is_relative and is_owned and parts.stretch is None
+
+
+def _is_range(start: Parts, end: Parts, lead: Token | None, near: Neighbours, after: Token) -> bool:
+    if start.sure or end.sure:
+        return True
+    if start.year is not None and end.year is not None:
+        is_plausible = start.year in PLAUSIBLE_YEARS and end.year in PLAUSIBLE_YEARS
+        return is_plausible and not _is_counted_thing(after)
+    if start.clock and end.clock:
+        return lead is not None
+    return (
+        start.month is not None
+        and end.month is not None
+        and (lead is not None or start.day is None)
+    )
+
+
+def _is_year(parts: Parts, cue: str, near: Neighbours, after: Token) -> bool:
+    if parts.year is None or parts.year not in PLAUSIBLE_YEARS or _is_counted_thing(after):
+        return False
+    if cue in _BOUNDS or cue == "in" or near[-1].word in ("by", "around"):
+        return True
+    # German needs no preposition: "2019 bin ich umgezogen", "ich bin 2019 umgezogen".
+    german = vocabulary().tenses[GERMAN]
+    verbs = german.auxiliaries | german.past
+    is_by_verb = near[-1].word in verbs or after.word in verbs or near[-2].word in verbs
+    return is_by_verb and cue not in ("for", "at", "on") and parts.year % 100 != 0
+
+
+def _is_counted_thing(token: Token) -> bool:
+    """True for the word after the number in "2000 euros" and "2000 Meter"."""
+    if token.symbol == "sign":
+        return token.word in "€$£%°"
+    return token.word in vocabulary().measures
+
+
+def _is_clock(parts: Parts, cue: str, near: Neighbours, after: Token) -> bool:
+    assert parts.clock is not None
+    if parts.said().keys() - {"clock"}:
+        return True
+    if parts.clock.in_digits or parts.clock.half_of_day:
+        has_colon = ":" in near[0].symbol + near[1].symbol or parts.clock.hour in (12, 24)
+        return (
+            (cue == "at" or cue in _BOUNDS or near[-1].word == "by")
+            and (has_colon or near[0].language == GERMAN)
+            and not _is_counted_thing(after)
+        )
+    return near[0].word in ("um", "gegen") and after.symbol in _CLAUSE_ENDS
+
+
+def _is_day(parts: Parts, cue: str, near: Neighbours, after: Token) -> bool:
+    if parts.month is not None:
+        is_german = near[-1].language == GERMAN or near[-2].language == GERMAN
+        has_cue = cue in _BOUNDS or cue == "on" or near[0].symbol == "the" or near[-1].word == "den"
+        is_written_so = ("/" in near[0].symbol and cue == "on") or (
+            is_german and (near[1].symbol == "." or near[-1].word == "am")
+        )
+        return has_cue and is_written_so and not _is_counted_thing(after)
+    if cue not in ("on", "since", "until"):
+        return False
+    # Not "on the 14th floor" or "am 3. Spieltag".
+    if near[-1].language == GERMAN:
+        return not after.capitalised and (near[0].symbol.isdigit() or after.symbol in _CLAUSE_ENDS)
+    return after.symbol not in (UNKNOWN, "of") and after.kind != "unit" and after.word != "time"
+
+
+def _is_named_time(parts: Parts, cue: str, lead: Token | None, after: Token) -> bool:
+    if (
+        parts.number is not None
+        or parts.now
+        or parts.said().keys() <= {"day_part", "duration", "edge"}
+    ):
+        return False
+    if parts.month is not None and parts.year is not None:
+        return cue in _BOUNDS or cue == "in" or parts.nth is not None or parts.edge is not None
+    if len(parts.said()) > 1:
+        return True
+    if parts.week_number is not None or parts.shift or parts.beside:
+        return False
+    # "For Christmas" is a time; "for Christmas presents" and "in summer camp" are not.
+    is_german = lead is not None and lead.language == GERMAN
+    is_attribute = after.symbol == UNKNOWN and not is_german and not after.capitalised
+    return (lead is not None or cue in _BOUNDS) and not is_attribute

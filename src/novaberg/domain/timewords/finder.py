@@ -1,0 +1,136 @@
+"""Finds the time expressions in running text."""
+
+import re
+from dataclasses import dataclass, replace
+from datetime import datetime
+from functools import cache
+
+from novaberg.domain.periods import Period
+from novaberg.domain.timewords.evidence import is_time
+from novaberg.domain.timewords.parser import Expression, Parser
+from novaberg.domain.timewords.parts import Lean, Marker, Parts
+from novaberg.domain.timewords.ranges import place
+from novaberg.domain.timewords.senses import Neighbours, settle_senses
+from novaberg.domain.timewords.tense import is_present_perfect, lean_of_tense
+from novaberg.domain.timewords.tokens import Token, tokenize
+from novaberg.domain.timewords.vocabulary import fold, vocabulary
+
+_WORD = re.compile(r"[a-z]+|[0-9]")
+_TIME_KINDS = frozenset(
+    {"day", "morgen", "wd", "month", "season", "holiday", "advent", "part", "unit"}
+    | {"noon", "midnight", "oclock", "week_number"}
+)
+_CLOCK_WORDS = frozenset({"halb", "half", "viertel", "dreiviertel", "quarter", "past", "am", "pm"})
+_PREPOSITIONS = frozenset({"in", "on", "at", "from", "between", "since", "until", "for"})
+_MARKERS = {"since": Marker.SINCE, "until": Marker.UNTIL}
+
+
+@dataclass(frozen=True, slots=True)
+class TimeMention:
+    span: tuple[int, int]
+    text: str
+    period: Period
+    marker: Marker | None = None
+
+
+def find_times(text: str, said_at: datetime, *, lean: Lean | None = None) -> list[TimeMention]:
+    """The times that `text` names, in order. Without a `lean`, each sentence's tense decides."""
+    if _telltale_words().isdisjoint(_WORD.findall(fold(text))):
+        return []
+    parser = Parser(settle_senses(tokenize(text), in_running_text=True), in_running_text=True)
+    reader = _MentionReader(text, parser.tokens, said_at, lean)
+    mentions = []
+    position = 0
+    while position < len(parser.tokens):
+        single = parser.expression_at(position)
+        if single is None:
+            position += 1
+            continue
+        whole = parser.range_from(single)
+        mention = reader.read(whole) if whole else None
+        position = whole.end if whole and mention else single.end
+        if mention := mention or reader.read(single):
+            mentions.append(mention)
+            reader.taken = position
+    return mentions
+
+
+def is_time_word(word: str) -> bool:
+    """Whether `word` is a month, weekday, holiday, unit of time, "morgen" or the like."""
+    words = vocabulary()
+    folded = fold(word).strip(" .,;:!?").removesuffix("'s")
+    entry = words.entries.get(tuple(folded.split()))
+    if entry is None or (entry.abbreviated and folded in words.ambiguous):
+        return False
+    return any(symbol.partition(":")[0] in _TIME_KINDS for symbol in entry.symbols)
+
+
+@cache
+def _telltale_words() -> frozenset[str]:
+    """Every expression has one of these, so a text without any needs no closer look."""
+    words = vocabulary()
+    telltale = set("0123456789") | {"um", "gegen"}
+    for phrase, entry in words.entries.items():
+        kinds = {symbol.partition(":")[0] for symbol in entry.symbols}
+        is_short_weekday = "wd" in kinds and len(phrase[0]) == 2
+        if kinds & (_TIME_KINDS | _CLOCK_WORDS) and not is_short_weekday:
+            telltale.add(max(_WORD.findall(" ".join(reversed(phrase))), key=len))
+    return frozenset(telltale - {"a"})
+
+
+@dataclass(slots=True)
+class _MentionReader:
+    text: str
+    tokens: list[Token]
+    said_at: datetime
+    lean: Lean | None
+    taken: int = 0  # tokens before this one belong to an earlier mention
+
+    def read(self, expression: Expression) -> TimeMention | None:
+        if expression.parts.said().keys() == {"duration"}:
+            return self._read_duration(expression)
+        first = self._with_preposition(expression.first)
+        lead = self.tokens[first] if first < expression.first else None
+        if not is_time(expression, self.tokens, lead):
+            return None
+        marker = _MARKERS.get(self.tokens[first].symbol)
+        tense = lean_of_tense(self.tokens, first, expression.end)
+        distance = expression.parts.distance
+        if (
+            distance
+            and tense is Lean.PAST
+            and self.tokens[expression.first].symbol in ("in", "within")
+        ):
+            return None  # "I read it in two days" tells how long it took.
+        lean = Lean.PAST if marker is Marker.SINCE else self.lean or tense or Lean.FUTURE
+        return self._mention(expression, first, lean, None if expression.until else marker)
+
+    def _read_duration(self, expression: Expression) -> TimeMention | None:
+        """ "For six years now" and "have lived here for six years" say since when."""
+        duration = expression.parts.duration
+        following = Neighbours(self.tokens, expression.end)[0]
+        says_now = following.word in ("now", "already")
+        if duration is None or expression.until is not None:
+            return None
+        if not says_now and not is_present_perfect(self.tokens, expression.first, expression.end):
+            return None
+        start = Parts(distance=duration.times(-1))
+        since = replace(expression, parts=start, end=expression.end + says_now)
+        return self._mention(since, since.first, Lean.PAST, Marker.SINCE)
+
+    def _with_preposition(self, first: int) -> int:
+        near = Neighbours(self.tokens, first)
+        distance = 2 if near[-1].symbol == "the" else 1
+        if first - distance < self.taken or near[-distance].symbol not in _PREPOSITIONS:
+            return first
+        is_bounded = near[-distance - 1].symbol in _MARKERS and first - distance > self.taken
+        return first - distance - is_bounded
+
+    def _mention(
+        self, expression: Expression, first: int, lean: Lean, marker: Marker | None
+    ) -> TimeMention | None:
+        placed = place(expression, self.tokens, self.said_at, lean)
+        if placed is None:
+            return None
+        start, end = self.tokens[first].start, self.tokens[expression.end - 1].end
+        return TimeMention((start, end), self.text[start:end], placed[0], marker)

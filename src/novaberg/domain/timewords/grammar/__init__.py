@@ -1,0 +1,1 @@
+"""Rules that read a few symbols each into `Parts`."""

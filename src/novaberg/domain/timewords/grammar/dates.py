@@ -1,0 +1,193 @@
+"""Days, months and years that are named outright, in words or figures."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from novaberg.domain.timewords.grammar.rules import Rules, name_in, number_in
+from novaberg.domain.timewords.parts import LAST, Clock, Parts
+
+RULES = Rules()
+FIRST_SHORT_YEAR_OF_1900S = 50
+_IMPOSSIBLE = Parts(month=0, sure=True)
+_NO_CLOCK = "!unit|oclock|[ap]m|h|sign"
+
+
+def _full_year(written: str) -> int | None:
+    if not written:
+        return None
+    year = number_in(written)
+    if len(written.strip()) > 2:
+        return year
+    return year + (1900 if year >= FIRST_SHORT_YEAR_OF_1900S else 2000)
+
+
+@RULES.reads(r"(\d{4}-\d\d-\d\dt\S+)")
+def _iso_instant(written: str) -> Parts:
+    try:
+        moment = datetime.fromisoformat(written.upper())
+    except ValueError:
+        return _IMPOSSIBLE
+    offset = moment.utcoffset()
+    return Parts(
+        year=moment.year,
+        month=moment.month,
+        day=moment.day,
+        clock=Clock(moment.hour, moment.minute, "24h"),
+        utc_offset_minutes=None if offset is None else int(offset.total_seconds()) // 60,
+        sure=True,
+    )
+
+
+@RULES.reads(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
+def _year_first(year: str, month: str, day: str) -> Parts:
+    return Parts(year=int(year), month=int(month), day=int(day), sure=year[:2] in ("19", "20"))
+
+
+@RULES.reads(r"(\d{4})[-/](\d\d)")
+def _year_and_month(year: str, month: str) -> Parts:
+    return Parts(year=int(year), month=int(month))
+
+
+@RULES.reads(r"(\d\d?)[/.](\d{4})")
+def _month_and_year_in_figures(month: str, year: str) -> Parts:
+    return _year_and_month(year, month) or _IMPOSSIBLE
+
+
+@RULES.reads(r"(\d{4})-w(\d\d)(?:-(\d)|)")
+def _iso_week(year: str, week: str, day: str) -> Parts:
+    weekday = int(day) - 1 if day else None
+    return Parts(year=int(year), week_number=int(week), weekday=weekday, sure=True)
+
+
+@RULES.reads(
+    r"(\d\d?)\.(\d\d?)\.(\d{4}|\d\d)",
+    r"(\d\d?)\.(\d\d?) \. <year>?",
+    r"(\d\d?) \. (\d\d?) \. <year>?",
+    r"o(\d\d?) o(\d\d?) <year>?",
+    rf"(\d\d?)\.(\d\d?) {_NO_CLOCK}",
+)
+def _day_first(day: str, month: str, year: str = "") -> Parts:
+    sure = len(year) >= 4 or (bool(year) and len(day + month) == 4)
+    return Parts(day=int(day), month=int(month), year=_full_year(year), sure=sure)
+
+
+@RULES.reads(r"(\d\d?)/(\d\d?)(?:/(\d{4}|\d\d)|)", r"(\d\d?)-(\d\d?)-(\d{4})")
+def _either_first(first: str, second: str, year: str) -> Parts:
+    """Read only if the order of day and month cannot matter."""
+    month, day = sorted((int(first), int(second)))
+    if month != day and day <= 12:
+        return _IMPOSSIBLE
+    return Parts(day=day, month=month, year=_full_year(year), sure=len(year) == 4)
+
+
+@RULES.reads("the? <day> of|-? <month>", "the? <day> of|-? <month> ,|-|of? <year>")
+def _day_and_month(day: str, month: str, year: str = "") -> Parts:
+    return Parts(day=number_in(day), month=number_in(month), year=_full_year(year), sure=True)
+
+
+@RULES.reads(rf"<month> the? ([ow]?\d\d?) {_NO_CLOCK}", r"<month> the? ([ow]?\d\d?) ,|of? <year>")
+def _month_and_day(month: str, day: str, year: str = "") -> Parts | None:
+    if not year and day.isdigit() and int(day) > 40:
+        return Parts(month=number_in(month), year=_full_year(day))
+    return _day_and_month(day, month, year)
+
+
+@RULES.reads("<month> ,|of? <year>")
+def _month_and_year(month: str, year: str) -> Parts:
+    return Parts(month=number_in(month), year=number_in(year), sure=True)
+
+
+@RULES.reads("<month>")
+def _month(month: str) -> Parts:
+    return Parts(month=number_in(month))
+
+
+@RULES.reads("the? <ordinal> !unit", "the? <ordinal> of the? unit:month")
+def _day(day: str) -> Parts:
+    return Parts(day=number_in(day))
+
+
+@RULES.reads("<year>")
+def _year(year: str) -> Parts:
+    return Parts(year=number_in(year))
+
+
+@RULES.reads(r"the? unit:year of? (\d{4})")
+def _named_year(year: str) -> Parts:
+    return Parts(year=int(year), sure=True)
+
+
+@RULES.reads("<wd>")
+def _weekday(weekday: str) -> Parts:
+    return Parts(weekday=number_in(weekday), sure=True)
+
+
+@RULES.reads("the? unit:weekend")
+def _weekend() -> Parts:
+    return Parts(weekend=True)
+
+
+@RULES.reads("the? <season>")
+def _season(season: str) -> Parts:
+    return Parts(season=number_in(season))
+
+
+@RULES.reads("<holiday>")
+def _holiday(holiday: str) -> Parts:
+    return Parts(holiday=name_in(holiday))
+
+
+@RULES.reads("<ordinal> (holiday:christmas|advent)")
+def _numbered_holiday(ordinal: str, holiday: str) -> Parts:
+    if holiday == "advent":
+        return Parts(holiday=f"advent_{number_in(ordinal)}")
+    name = {1: "christmas", 2: "boxing_day"}.get(number_in(ordinal))
+    return Parts(holiday=name) if name else _IMPOSSIBLE
+
+
+@RULES.reads(r"week_number (\d\d?)", "the? <ordinal> week_number")
+def _week_number(week: str) -> Parts:
+    return Parts(week_number=number_in(week), sure=True)
+
+
+@RULES.reads(r"unit:week (\d\d?) !unit|oclock|[ap]m|h|\.\smonth|month")
+def _numbered_week(week: str) -> Parts:
+    return Parts(week_number=number_in(week))
+
+
+@RULES.reads("q ([1-4])", "the? (o[1-4]|[1-4]\\s\\.) quarter|unit:quarter")
+def _quarter(quarter: str) -> Parts:
+    return Parts(months=(number_in(quarter) * 3 - 2, 3))
+
+
+@RULES.reads(r"the? (o[12]|[12]\s\.) half of? the? unit:year")
+def _half_year(half: str) -> Parts:
+    return Parts(months=(number_in(half) * 6 - 5, 6), sure=True)
+
+
+_WHOLE = r">(?:the\s|)(?:month|season|rel:-?\d\s(?:month|season|unit:(?:month|year))|\d{4})"
+
+
+@RULES.reads(rf"the? (o[1-5]|[1-5]\s\.|rel:-1) <section> of|in|the? {_WHOLE}")
+def _nth_section(ordinal: str, section: str) -> Parts | None:
+    if ordinal == "rel:-1":
+        return Parts(nth=(LAST, section.strip()))
+    return Parts(nth=(number_in(ordinal), section.strip()))
+
+
+@RULES.reads(r"the? (o[1-5]|[1-5]\s\.|rel:-1) <section> of|in? the? unit:(month|year)")
+def _nth_section_of_current(ordinal: str, section: str, unit: str) -> Parts:
+    parts = Parts(nth=(number_in(ordinal), section.strip()), sure=True)
+    return (
+        replace(parts, months_from_now=0) if unit == "month" else replace(parts, years_from_now=0)
+    )
+
+
+@RULES.reads(r"the? <edge> >(?:of\s|the\s|)(?:month|season|rel|past|\d{4}|q|o\d|unit:year\s\d+)")
+def _edge(edge: str) -> Parts:
+    return Parts(edge=number_in(edge))
+
+
+@RULES.reads("<number>")
+def _bare_number(number: str) -> Parts:
+    return Parts(number=number_in(number))

@@ -1,0 +1,162 @@
+"""Chains the rules' parts into expressions, and two expressions into a range."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from itertools import accumulate
+
+from novaberg.domain.timewords.grammar import clocks, dates, relative
+from novaberg.domain.timewords.parts import Parts
+from novaberg.domain.timewords.tokens import FILLER, STOP, UNKNOWN, Token
+
+MOST_PARTS = 10
+MOST_JOINING_WORDS = 3
+RANGE_WORDS = frozenset({"to", "until", "-"})
+_RULES = (*relative.RULES, *clocks.RULES, *dates.RULES)
+_JOINING = frozenset({"in", "on", "at", "of", "the", "from", "between"})
+_STARTS_NOTHING = frozenset(
+    {UNKNOWN, FILLER, STOP, ".", ",", "-", "and", "to", "of", "owner", "sign", ""}
+)
+# What may be left over in a text that is meant as one expression.
+HARMLESS = _JOINING | {
+    UNKNOWN,
+    FILLER,
+    STOP,
+    ".",
+    ",",
+    "a",
+    "for",
+    "since",
+    "owner",
+    "sign",
+    "and",
+    "edge:0",
+    "edge:2",
+    "greeting",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Expression:
+    """The tokens from `first` up to but excluding `end`, and what they say."""
+
+    first: int
+    end: int
+    parts: Parts
+    until: Parts | None = None
+
+
+class Parser:
+    def __init__(self, tokens: list[Token], *, in_running_text: bool) -> None:
+        self.tokens = tokens
+        self._in_running_text = in_running_text
+        self._symbols = "".join(f"{token.symbol} " for token in tokens)
+        self._offsets = [0, *accumulate(len(token.symbol) + 1 for token in tokens)]
+        self._parts_at: dict[int, Expression | None] = {}
+
+    def symbol(self, position: int) -> str:
+        return self.tokens[position].symbol if 0 <= position < len(self.tokens) else ""
+
+    def expression_at(self, position: int) -> Expression | None:
+        """The longest single expression that starts at `position`."""
+        chain = self._part_at(position)
+        for _ in range(MOST_PARTS):
+            if chain is None or (part := self._next_part(chain)) is None:
+                break
+            merged = chain.parts.merged(part.parts)
+            if merged is None:
+                break
+            chain = Expression(position, part.end, merged)
+        return chain
+
+    def range_from(self, start: Expression) -> Expression | None:
+        """`start` with the end that follows it, as in "3 to 5 May"."""
+        word = self.symbol(start.end)
+        is_between = word == "and" and any(
+            self.symbol(position) == "between" for position in range(start.first - 1, start.end)
+        )
+        if word not in RANGE_WORDS and not is_between:
+            return None
+        for position in range(start.end + 1, start.end + 1 + MOST_JOINING_WORDS):
+            if end := self.expression_at(position):
+                return Expression(start.first, end.end, start.parts, end.parts)
+            if self.symbol(position) not in _JOINING:
+                break
+        return None
+
+    def _next_part(self, chain: Expression) -> Expression | None:
+        if not self._in_running_text:
+            position = chain.end
+            while (part := self._part_at(position)) is None:
+                symbol = self.symbol(position)
+                is_separator = symbol == "-" and self._is_clock_after_day(chain, position + 1)
+                if not is_separator and (symbol not in HARMLESS or self._closes_between(position)):
+                    return None
+                position += 1
+            return part
+        for position in range(chain.end, chain.end + MOST_JOINING_WORDS + 1):
+            if part := self._part_at(position):
+                return part if self._continues(chain, part) else None
+            symbol = self.symbol(position)
+            if symbol not in _JOINING and not (
+                symbol == "," and self._comma_joins(chain, position)
+            ):
+                break
+        return None
+
+    def _closes_between(self, position: int) -> bool:
+        return self.symbol(position) == "and" and self.symbol(position + 1) != FILLER
+
+    def _is_clock_after_day(self, chain: Expression, position: int) -> bool:
+        if chain.parts.clock is not None or chain.parts.number is not None:
+            return False
+        part = self._part_at(position)
+        return part is not None and part.parts.clock is not None and part.parts.day is None
+
+    def _comma_joins(self, chain: Expression, position: int) -> bool:
+        part = self._part_at(position + 1)
+        if part is None:
+            return False
+        is_date = self.tokens[position - 1].kind == "wd" and part.parts.day is not None
+        is_year = (
+            part.parts.year is not None
+            and self.symbol(position + 1).isdigit()
+            and part.end == position + 2
+        )
+        return is_date or is_year or self._is_clock_after_day(chain, position + 1)
+
+    def _continues(self, chain: Expression, part: Expression) -> bool:
+        """In running text, a number or "now" after a time seldom belongs to it."""
+        if chain.parts.number is not None and part.parts.year is None:
+            return False
+        if part.parts.number is not None:
+            following = self.symbol(part.end)
+            return following in RANGE_WORDS or (
+                following == "and" and self.symbol(part.first - 1) == "between"
+            )
+        return part.parts.now is None and chain.parts.now is None
+
+    def _part_at(self, position: int) -> Expression | None:
+        if self.symbol(position) in _STARTS_NOTHING:
+            return None
+        if position not in self._parts_at:
+            self._parts_at[position] = self._longest_rule_at(position)
+        return self._parts_at[position]
+
+    def _longest_rule_at(self, position: int) -> Expression | None:
+        offset = self._offsets[position]
+        matches = [
+            (match, rule) for rule in _RULES if (match := rule.regex.match(self._symbols, offset))
+        ]
+        for match, rule in sorted(matches, key=lambda found: -found[0].end()):
+            end = bisect_left(self._offsets, match.end())
+            if self._opens_range(position, end):
+                continue
+            if parts := rule.read(*match.groups("")):
+                return Expression(position, end, parts)
+        return None
+
+    def _opens_range(self, first: int, end: int) -> bool:
+        """ "From ten to five" is no "ten to five"."""
+        return (
+            self.symbol(first - 1) == "from" and end - first > 2 and self.symbol(first + 1) == "to"
+        )

@@ -1,0 +1,77 @@
+"""Reads a text that is meant as one time expression."""
+
+from dataclasses import replace
+from datetime import datetime
+
+from novaberg.domain.periods import Period
+from novaberg.domain.timewords.parser import HARMLESS, Expression, Parser
+from novaberg.domain.timewords.parts import Clock, Lean
+from novaberg.domain.timewords.ranges import place
+from novaberg.domain.timewords.senses import settle_senses
+from novaberg.domain.timewords.tense import lean_of_tense
+from novaberg.domain.timewords.tokens import UNKNOWN, Token, tokenize
+
+LONGEST_EXPRESSION = 500  # characters
+# An unknown word next to nothing more than these may be the day or month they belong to.
+_NEEDS_MORE = {"clock", "day_part", "day", "now", "utc_offset_minutes", "duration", "number"}
+
+
+def resolve(text: str, said_at: datetime, *, lean: Lean = Lean.FUTURE) -> Period | None:
+    """The time that `text` names; None if it names none, an impossible one or conflicting ones."""
+    span = resolve_span(text, said_at, lean=lean)
+    return span[0] if span else None
+
+
+def resolve_span(
+    text: str, said_at: datetime, *, lean: Lean = Lean.FUTURE
+) -> tuple[Period, datetime | None] | None:
+    """As `resolve`, with the end if a range or duration gives one. The period then ends there."""
+    if len(text) > LONGEST_EXPRESSION:
+        return None
+    tokens = settle_senses(tokenize(text, correct_typos=True), in_running_text=False)
+    expression = _only_expression(Parser(tokens, in_running_text=False))
+    if expression is None or expression.parts.vague:
+        return None
+    needs_more = expression.parts.said().keys() <= _NEEDS_MORE and expression.until is None
+    if needs_more and any(token.symbol == UNKNOWN for token in tokens):
+        return None
+    if _looks_back(tokens):
+        lean = Lean.PAST
+    return place(_with_final_hour(expression, tokens), tokens, said_at, lean)
+
+
+def _only_expression(parser: Parser) -> Expression | None:
+    """The first expression, if all that is left over is harmless."""
+    for position, token in enumerate(parser.tokens):
+        if expression := parser.expression_at(position):
+            expression = parser.range_from(expression) or expression
+            return expression if _is_harmless_after(expression, parser) else None
+        if token.symbol not in HARMLESS and token.symbol not in ("until", "to"):
+            return None
+    return None
+
+
+def _is_harmless_after(expression: Expression, parser: Parser) -> bool:
+    # "Tomorrow after work" is tomorrow, but "the Friday after the wedding" is not Friday.
+    parts = expression.parts
+    is_fixed = parts.days_from_today is not None or (parts.day and parts.month)
+    harmless = HARMLESS | {"to", "-"} | ({"after", "before", "vor"} if is_fixed else set())
+    return all(
+        parser.symbol(position) in harmless and parser.expression_at(position) is None
+        for position in range(expression.end, len(parser.tokens))
+    )
+
+
+def _with_final_hour(expression: Expression, tokens: list[Token]) -> Expression:
+    """Reads "morgen 9" and "Friday from 8"."""
+    parts, end = expression.parts, expression.end
+    if parts.number is None or parts.clock or expression.until or end != len(tokens):
+        return expression
+    if end < 2 or tokens[end - 2].kind not in ("day", "from") or not tokens[-1].is_numeric:
+        return expression
+    return replace(expression, parts=replace(parts, number=None, clock=Clock(parts.number)))
+
+
+def _looks_back(tokens: list[Token]) -> bool:
+    says_since = any(token.symbol == "since" for token in tokens)
+    return says_since or lean_of_tense(tokens, 0, 0) is Lean.PAST
