@@ -75,7 +75,7 @@ class Connector(_Data):
         return self.models.get(role)
 
     @model_validator(mode="after")
-    def _check_contexts(self) -> Self:
+    def _check_sizes(self) -> Self:
         contexts: dict[str, int] = {}
         for role, spec in self.models.items():
             expected = contexts.setdefault(canonical_name(spec.name), spec.context)

@@ -1,8 +1,5 @@
 """The one way to call a chat model."""
 
-import json
-import logging
-import re
 import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -16,23 +13,16 @@ from novaberg.ollama.errors import BadOutputError, NoModelError, PromptTooLongEr
 from novaberg.ollama.json_output import UnusableOutputError, read_json
 from novaberg.ollama.markup import ThoughtFilter, defuse
 from novaberg.ollama.provider import ChatMessage, ChatRequest, Provider, Watch, queue_url
+from novaberg.ollama.retry import refuse_stray_chinese, second_attempt
 from novaberg.ollama.server import OllamaServer, SchemaRefusedError
-from novaberg.ollama.tokens import estimate_tokens
+from novaberg.ollama.tokens import prompt_tokens, room_for_prompt
 
 __all__ = ["ChatMessage", "Completion", "Gateway", "QueueHealth", "Structured"]
 
 DEFAULT_TIMEOUT_S = 300.0
 HEALTH_TIMEOUT_S = 1.0
-# What a chat template adds once per prompt, such as the opening of the reply.
-TEMPLATE_TOKENS = 32
-# At temperature 0 a second attempt would repeat the first.
-MIN_RETRY_TEMPERATURE = 0.3
-SCHEMA_INSTRUCTION = "Answer with nothing but one JSON value that follows this JSON Schema:\n"
-
-_CHINESE = re.compile("[\u3400-\u4dbf\u4e00-\u9fff]")
 
 T = TypeVar("T", bound=BaseModel)
-logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
@@ -81,7 +71,7 @@ class Gateway:
 
     def prompt_budget(self, role: Role, reply_tokens: int) -> int:
         """The most that `estimate_tokens` of the messages' contents may add up to."""
-        return _budget(_require_spec(self.connector, role), reply_tokens)
+        return room_for_prompt(_require_spec(self.connector, role).context, reply_tokens)
 
     def complete(
         self,
@@ -129,14 +119,14 @@ class Gateway:
         def attempt(request: ChatRequest) -> Structured[T]:
             completion = self._generate(role, request, watch)
             value = read_json(completion.text, schema, cut_off=completion.finish_reason == "length")
-            _refuse_stray_chinese(request, value.model_dump_json())
+            refuse_stray_chinese(request, value.model_dump_json())
             return Structured(value, completion)
 
         try:
             try:
                 result = attempt(request)
             except (UnusableOutputError, SchemaRefusedError) as problem:
-                result = attempt(_second_attempt(request, problem))
+                result = attempt(second_attempt(request, problem))
         except UnusableOutputError as problem:
             raise _bad_output(request.spec, problem) from None
         if on_token:
@@ -184,7 +174,7 @@ class Gateway:
         connector = self.connector
         spec = _require_spec(connector, role)
         max_tokens = max_tokens or connector.reply_tokens
-        needed, budget = _prompt_tokens(messages), _budget(spec, max_tokens)
+        needed, budget = prompt_tokens(messages), room_for_prompt(spec.context, max_tokens)
         if needed > budget:
             raise PromptTooLongError(
                 f"The prompt takes about {needed} tokens, and {spec.name} has room for {budget}. "
@@ -196,13 +186,13 @@ class Gateway:
     def _background_text(self, role: Role, request: ChatRequest, watch: Watch) -> Completion:
         def attempt(request: ChatRequest) -> Completion:
             completion = self._generate(role, request, watch)
-            _refuse_stray_chinese(request, completion.text)
+            refuse_stray_chinese(request, completion.text)
             return completion
 
         try:
             return attempt(request)
         except UnusableOutputError as problem:
-            return attempt(_second_attempt(request, problem))
+            return attempt(second_attempt(request, problem))
 
     def _generate(
         self,
@@ -251,10 +241,6 @@ class Gateway:
         )
 
 
-class _StrayChineseError(UnusableOutputError):
-    pass
-
-
 def _require_spec(connector: Connector, role: Role) -> ModelSpec:
     spec = connector.spec(role)
     if spec is None:
@@ -263,35 +249,6 @@ def _require_spec(connector: Connector, role: Role) -> ModelSpec:
             "that has, such as `laptop`, and restart."
         )
     return spec
-
-
-def _budget(spec: ModelSpec, reply_tokens: int) -> int:
-    return max(0, spec.context - reply_tokens - TEMPLATE_TOKENS)
-
-
-def _prompt_tokens(messages: Sequence[ChatMessage]) -> int:
-    return sum(estimate_tokens(message.content) for message in messages)
-
-
-def _refuse_stray_chinese(request: ChatRequest, text: str) -> None:
-    if _CHINESE.search(text) and not any(_CHINESE.search(m.content) for m in request.messages):
-        raise _StrayChineseError("it slipped into Chinese")
-
-
-def _second_attempt(request: ChatRequest, problem: Exception) -> ChatRequest:
-    logger.warning("Asking %s again: %s", request.spec.name, problem)
-    if request.json_schema is None or isinstance(problem, _StrayChineseError):
-        temperature = request.temperature
-        if temperature is None:
-            temperature = request.spec.sampling.temperature
-        if temperature is None:
-            return request
-        return replace(request, temperature=max(temperature, MIN_RETRY_TEMPERATURE))
-    # Some models ignore or choke on the server's constraint, so the prompt carries the schema.
-    schema = json.dumps(request.json_schema, separators=(",", ":"))
-    messages = [*request.messages, ChatMessage("user", SCHEMA_INSTRUCTION + schema)]
-    fits = _prompt_tokens(messages) <= _budget(request.spec, request.max_tokens)
-    return replace(request, json_schema=None, messages=messages if fits else request.messages)
 
 
 def _bad_output(spec: ModelSpec, problem: UnusableOutputError) -> BadOutputError:

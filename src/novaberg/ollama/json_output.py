@@ -11,7 +11,7 @@ from pydantic import BaseModel, ValidationError
 T = TypeVar("T", bound=BaseModel)
 
 # A bracket that starts JSON, as opposed to one in prose.
-_START = re.compile(r"""\{(?=\s*(?:["'}]|//|\w+\s*:|\Z))|\[(?=\s*(?:[\[\]{"']|\Z)|\s*-?\d)""")
+_START = re.compile(r"""\{(?=\s*(?:["'}]|//|```|\w+\s*:|\Z))|\[(?=\s*(?:[\[\]{"']|\Z)|\s*-?\d)""")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
 _CLOSERS = {"{": "}", "[": "]"}
 
@@ -45,7 +45,7 @@ def _is_json(text: str) -> bool:
 
 
 def _pick_answer(text: str) -> str:
-    """Drafts come before the answer, and remarks about it do not start a line."""
+    """The last value that is not inside a sentence: drafts come before it, remarks after."""
     spans = list(_outermost_values(text))
     if not spans:
         raise UnusableOutputError("it holds no JSON")
@@ -53,8 +53,8 @@ def _pick_answer(text: str) -> str:
     def rank(span: tuple[int, int]) -> tuple[bool, bool, int]:
         start, end = span
         starts_line = text[:start].rpartition("\n")[2].strip() in ("", "```", "```json")
-        ends_text = not text[end:].strip("` \n.")
-        return "{" in text[start:end], starts_line or (ends_text and end - start > len("{}")), start
+        ends_text = not text[end:].strip("` \n")
+        return "{" in text[start:end], starts_line or ends_text, start
 
     start, end = max(spans, key=rank)
     return text[start:end]

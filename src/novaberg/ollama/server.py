@@ -16,7 +16,7 @@ from novaberg.ollama.errors import (
     ServerUnreachableError,
 )
 from novaberg.ollama.provider import ChatRequest, Usage, Watch
-from novaberg.ollama.transport import Transport, json_lines, json_object
+from novaberg.ollama.transport import Transport, json_lines, json_object, not_ollama
 
 BUSY_RETRY_DELAYS_S = (0.1, 0.3, 0.6)
 KEEP_LOADED = -1
@@ -44,8 +44,11 @@ class OllamaServer:
             content = response.read()
         if response.status != HTTPStatus.OK:
             raise self.status_error(response.status)
-        models = json_object(content).get("models") or []
-        installed = {canonical_name(model["name"]) for model in models}
+        try:
+            models = json_object(content)["models"] or []
+            installed = {canonical_name(model["name"]) for model in models}
+        except (KeyError, TypeError, AttributeError):
+            raise not_ollama() from None
         return [spec for spec in specs if canonical_name(spec.name) not in installed]
 
     def load(self, spec: ModelSpec, watch: Watch) -> None:

@@ -141,18 +141,28 @@ class Transport:
             extensions={"timeout": {"connect": min(left_s, CONNECT_TIMEOUT_S), "write": left_s}},
         )
         try:
-            return self._pool.handle_request(request)
+            return self._handle(request, repeatable=not isinstance(body, Iterator))
         except httpcore.WriteTimeout:
             raise ModelTimeoutError(
                 f"Ollama at {self.address} does not read requests. Restart it."
             ) from None
-        except (*_CONNECTION_LOST, httpcore.ConnectTimeout) as error:
+        except (*_CONNECTION_LOST, httpcore.ConnectTimeout, UnicodeError) as error:
             # A protocol error quotes the server's bytes, which could echo the request.
             cause = error if isinstance(error, httpcore.ConnectError) else "no answer"
             raise ServerUnreachableError(
                 f"Ollama at {self.address} cannot be reached ({cause}). Start it with "
                 "`ollama serve`, or check NOVABERG_OLLAMA_GPU_URL and NOVABERG_OLLAMA_CPU_URL."
             ) from None
+
+    def _handle(self, request: httpcore.Request, *, repeatable: bool) -> httpcore.Response:
+        reused = repeatable and any(each.is_idle() for each in self._pool.connections)
+        try:
+            return self._pool.handle_request(request)
+        except (httpcore.ReadError, httpcore.RemoteProtocolError):
+            # An idle connection can turn out dead only when it is used, as after a reboot.
+            if not reused:
+                raise
+        return self._pool.handle_request(request)
 
 
 def json_lines(chunks: Iterable[bytes]) -> Iterator[dict[str, Any]]:
@@ -171,8 +181,12 @@ def json_object(data: bytes) -> dict[str, Any]:
     except ValueError:
         value = None
     if not isinstance(value, dict):
-        raise ModelError(
-            "The model server's answer is not Ollama's JSON. Check that NOVABERG_OLLAMA_GPU_URL "
-            "and NOVABERG_OLLAMA_CPU_URL point to Ollama."
-        )
+        raise not_ollama()
     return value
+
+
+def not_ollama() -> ModelError:
+    return ModelError(
+        "The model server's answer is not Ollama's JSON. Check that NOVABERG_OLLAMA_GPU_URL "
+        "and NOVABERG_OLLAMA_CPU_URL point to Ollama."
+    )
