@@ -49,7 +49,7 @@ def detect_language(text: str) -> Language | None:
     words = _WORD.findall(sample)
     german: float = sum(map(_GERMAN.__contains__, words))
     english = sum(map(_ENGLISH.__contains__, words))
-    if german * CLEAR_MARGIN >= english:
+    if german * CLEAR_MARGIN >= english and german < max(1, CLEAR_MARGIN * english):
         german += SPELLING_WEIGHT * min(2, len(_GERMAN_SPELLING.findall(sample)))
     if german >= max(1, CLEAR_MARGIN * english):
         return "de"

@@ -51,7 +51,7 @@ def _pack(parts: list[str], limit: int, size: Callable[[str], int]) -> Iterator[
 
 def unit_length(vectors: Vectors) -> Vectors:
     lengths = np.linalg.norm(vectors, axis=-1, keepdims=True)
-    return (vectors / np.maximum(lengths, np.finfo(np.float32).tiny)).astype(np.float32)
+    return np.asarray(vectors / np.maximum(lengths, np.finfo(np.float32).tiny), np.float32)
 
 
 def mean_direction(pieces: Vectors) -> Vectors:

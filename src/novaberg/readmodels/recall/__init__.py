@@ -1,0 +1,1 @@
+"""Recall: finding the messages that answer a question."""

@@ -1,0 +1,74 @@
+"""Messages said at, or speaking of, a time that the question names."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+
+import numpy as np
+from numpy.typing import NDArray
+
+from novaberg.domain.timewords import find_times
+from novaberg.readmodels.recall.column import Column, Scores
+
+# People tell of a day in the days after it.
+TELLING_DELAY = timedelta(days=3)
+# "Today" and "this year" mostly say when the answer is wanted, not when it was given.
+PRESENT_STRENGTH = 0.25
+DELAYED_STRENGTH = 0.75
+# A message that speaks of "last year" says little about one day in it.
+MAX_MENTION_WIDTH = timedelta(days=31)
+MAX_TIMES_PER_QUESTION = 4
+
+
+@dataclass(frozen=True, slots=True)
+class DateEvidence:
+    """`strengths` run from 0 to 1; `rest` is the question without the time words that matched."""
+
+    strengths: Scores
+    rest: str
+
+
+class MentionedDates:
+    """The periods that messages speak of, resolved against when they were said."""
+
+    def __init__(self) -> None:
+        self._rows = Column(np.intp)
+        self._periods = Column(np.float64, 2)
+
+    @property
+    def nbytes(self) -> int:
+        return self._rows.nbytes + self._periods.nbytes
+
+    def add(self, row: int, text: str, said_at: datetime) -> None:
+        for mention in find_times(text, said_at):
+            self._rows.extend([row])
+            self._periods.extend(
+                [(mention.period.start.timestamp(), mention.period.end.timestamp())]
+            )
+
+    def weigh(
+        self, text: str, asked_at: datetime, said_at: NDArray[np.float64]
+    ) -> DateEvidence | None:
+        """None if the question names no time that any of the rows in `said_at` belongs to."""
+        strengths = None
+        for mention in reversed(find_times(text, asked_at)[:MAX_TIMES_PER_QUESTION]):
+            period = mention.period
+            matched = self._match(period.start.timestamp(), period.end.timestamp(), said_at)
+            if not matched.any():
+                continue
+            if period.start <= asked_at < period.end:
+                matched *= PRESENT_STRENGTH
+            else:
+                text = text[: mention.span[0]] + text[mention.span[1] :]
+            strengths = matched if strengths is None else np.maximum(strengths, matched)
+        return None if strengths is None else DateEvidence(strengths, text)
+
+    def _match(self, start: float, end: float, said_at: NDArray[np.float64]) -> Scores:
+        strengths = np.zeros(len(said_at), np.float32)
+        since = said_at >= start
+        strengths[since & (said_at < end + TELLING_DELAY.total_seconds())] = DELAYED_STRENGTH
+        strengths[since & (said_at < end)] = 1
+        rows, (starts, ends) = self._rows.values, self._periods.values.T
+        widest = max(end - start, MAX_MENTION_WIDTH.total_seconds())
+        overlaps = (starts < end) & (ends > start) & (ends - starts <= widest)
+        strengths[rows[overlaps & (rows < len(said_at))]] = 1
+        return strengths

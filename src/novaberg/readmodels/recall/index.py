@@ -1,0 +1,188 @@
+"""The in-memory index of one pair's messages. `docs/recall.md` explains the ranking."""
+
+from collections.abc import Collection, Iterable, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from itertools import islice
+
+import numpy as np
+
+from novaberg.domain.errors import InvalidInputError
+from novaberg.domain.text.cues import is_question
+from novaberg.domain.text.language import Language, detect_language
+from novaberg.domain.text.words import content_words, split_words
+from novaberg.ollama.embedder import Vectors
+from novaberg.readmodels.recall.column import Column, Flags, Scores
+from novaberg.readmodels.recall.contract import Hit, IndexedMessage, Question, Signals
+from novaberg.readmodels.recall.dates import MentionedDates
+from novaberg.readmodels.recall.keywords import length_factors, weigh_keywords
+from novaberg.readmodels.recall.meaning import weigh_meaning
+from novaberg.readmodels.recall.ranking import Evidence, rank
+from novaberg.readmodels.recall.reading import read
+from novaberg.readmodels.recall.speakers import Speakers
+from novaberg.readmodels.recall.threads import Layout, Threads
+from novaberg.readmodels.recall.traits import Traits
+from novaberg.readmodels.recall.vectors import VectorStore
+from novaberg.readmodels.recall.vocabulary import Occurrences, Vocabulary
+
+__all__ = ["Hit", "IndexedMessage", "PairIndex", "Question", "Signals"]
+
+# Bounds the memory that a large load needs on top of the index.
+MESSAGES_PER_STEP = 5000
+# A pasted page is searched by the words at its start and at its end.
+MAX_QUESTION_WORDS = 32
+ALL_SIGNALS = Signals()
+
+
+@dataclass(frozen=True, slots=True)
+class _View:
+    """What all searches over the same first rows have in common."""
+
+    layout: Layout
+    neighbours: bool
+    length_factors: Scores
+
+
+class PairIndex:
+    """Not safe to use from two threads at once, searches included."""
+
+    def __init__(self) -> None:
+        self._recorded_at = Column(np.float64)
+        self._threads = Threads()
+        self._vocabulary = Vocabulary()
+        self._speakers = Speakers()
+        self._traits = Traits()
+        self._dates = MentionedDates()
+        self._vectors: VectorStore | None = None
+        self._view: _View | None = None
+
+    def __len__(self) -> int:
+        return len(self._recorded_at)
+
+    @property
+    def nbytes(self) -> int:
+        """The memory held: exact for arrays, estimated for Python objects."""
+        parts = (self._recorded_at, self._threads, self._vocabulary, self._speakers, self._traits)
+        size = sum(part.nbytes for part in parts) + self._dates.nbytes
+        if self._vectors:
+            size += self._vectors.nbytes
+        if self._view:
+            size += self._view.layout.nbytes + self._view.length_factors.nbytes
+        return size
+
+    def add(self, messages: Iterable[IndexedMessage]) -> None:
+        """Append messages in log order. They get the next row numbers, counted from 0."""
+        remaining = iter(messages)
+        while step := list(islice(remaining, MESSAGES_PER_STEP)):
+            readings = [read(message.text) for message in step]
+            for row, (message, reading) in enumerate(zip(step, readings, strict=True), len(self)):
+                self._vocabulary.add(row, reading.stated, reading.asked)
+                if reading.holds_time:
+                    self._dates.add(row, message.text, message.said_at)
+            self._traits.add(readings)
+            self._threads.add(step)
+            self._speakers.add(step)
+            self._recorded_at.extend([message.recorded_at.timestamp() for message in step])
+
+    def set_vectors(self, rows: Sequence[int], vectors: Sequence[Vectors]) -> None:
+        """Give each row its matrix of unit vectors, one per piece, in place of any it had."""
+        if len(rows) != len(vectors) or not all(0 <= row < len(self) for row in rows):
+            raise InvalidInputError(
+                f"Vectors need one row each, below {len(self)}. Add a message before its vectors."
+            )
+        for start in range(0, len(rows), MESSAGES_PER_STEP):
+            step = slice(start, start + MESSAGES_PER_STEP)
+            self._vectors = self._vectors or VectorStore(vectors[0].shape[-1])
+            self._vectors.put(dict(zip(rows[step], vectors[step], strict=True)))
+
+    def search(
+        self,
+        question: Question,
+        *,
+        limit: int,
+        known_at: datetime | None = None,
+        exclude: Collection[int] = (),
+        signals: Signals = ALL_SIGNALS,
+    ) -> list[Hit]:
+        """The best rows, best first.
+
+        With `known_at`, the answer is that of an index of the messages recorded by then.
+        Rows in `exclude` are not returned, and lend nothing to their neighbours.
+        """
+        count = len(self)
+        if known_at is not None:
+            count = int(self._recorded_at.values.searchsorted(known_at.timestamp(), side="right"))
+        if not count or limit <= 0 or not question.text.strip():
+            return []
+        allowed = np.ones(count, np.bool_)
+        allowed[[row for row in exclude if 0 <= row < count]] = False
+        view = self._view_of(count, signals.neighbours)
+        evidence = self._gather(question, view, allowed, signals)
+        return rank(evidence, view.layout, limit, neighbours=signals.neighbours)
+
+    def _view_of(self, count: int, neighbours: bool) -> _View:
+        view = self._view
+        if view is None or (view.layout.count, view.neighbours) != (count, neighbours):
+            layout = self._threads.layout(count)
+            lengths = self._traits.lengths.values[:count]
+            factors = length_factors(lengths, layout, neighbours=neighbours)
+            view = self._view = _View(layout, neighbours, factors)
+        return view
+
+    def _gather(
+        self, question: Question, view: _View, allowed: Flags, signals: Signals
+    ) -> Evidence:
+        count = view.layout.count
+        evidence = Evidence(allowed)
+        language = detect_language(question.text)
+        seeks_answer = is_question(question.text)
+
+        # Names and time words that a signal of their own accounts for are not matched again.
+        to_embed = question.text
+        if signals.speaker:
+            evidence.subject, rest = self._speakers.find_subject(question.text, count)
+            if _words_of(rest, language):
+                to_embed = rest
+        to_look_up = to_embed
+        said_at = self._threads.said_at.values[:count]
+        if signals.dates and (dated := self._dates.weigh(to_embed, question.asked_at, said_at)):
+            evidence.dates, to_look_up = dated.strengths, dated.rest
+
+        if signals.keywords:
+            evidence.keywords = weigh_keywords(
+                self._look_up(to_look_up, language, count, signals),
+                view.layout,
+                view.length_factors,
+                allowed,
+                seeks_answer=seeks_answer,
+                signals=signals,
+            )
+        if signals.meaning and question.embed and self._vectors:
+            cosines = self._vectors.cosines(question.embed(to_embed), count)
+            evidence.meaning = weigh_meaning(
+                cosines, view.layout, allowed, neighbours=signals.neighbours
+            )
+        if signals.answer_kind:
+            evidence.kind = self._traits.of_wanted_kind(question.text, count)
+        if signals.substance:
+            evidence.substance = self._traits.substance(count)
+            if seeks_answer:
+                evidence.asking = self._traits.asking(count)
+                evidence.echoes = self._traits.echoes(read(question.text), count)
+        return evidence
+
+    def _look_up(
+        self, text: str, language: Language | None, count: int, signals: Signals
+    ) -> dict[str, Occurrences]:
+        return {
+            word: self._vocabulary.occurrences(
+                self._vocabulary.matches(word, language, related=signals.related_words), count
+            )
+            for word in _words_of(text, language)
+        }
+
+
+def _words_of(text: str, language: Language | None) -> list[str]:
+    words = list(dict.fromkeys(content_words(split_words(text), language)))
+    half = MAX_QUESTION_WORDS // 2
+    return words if len(words) <= MAX_QUESTION_WORDS else words[:half] + words[-half:]

@@ -1,0 +1,148 @@
+"""Adding the evidence up, choosing the best rows and saying why."""
+
+from dataclasses import dataclass
+
+import numpy as np
+
+from novaberg.readmodels.recall.column import Flags, Numbers, Scores
+from novaberg.readmodels.recall.contract import Hit
+from novaberg.readmodels.recall.keywords import KeywordEvidence
+from novaberg.readmodels.recall.meaning import MeaningEvidence
+from novaberg.readmodels.recall.speakers import Subject
+from novaberg.readmodels.recall.threads import Layout
+
+# Points, where one point makes a message roughly e times likelier to be the answer.
+KEYWORD_POINTS = 1.5
+TOPIC_POINTS = 0.75
+MEANING_POINTS = 0.5
+# Added to the above as far as the question's words occur nowhere, as in another language.
+UNMATCHED_MEANING_POINTS = 0.5
+NAMED_SPEAKER_POINTS = 2.5
+LIKELY_SPEAKER_POINTS = 1.25
+DATE_POINTS = 4.0
+KIND_POINTS = {"time": 2.0, "name": 1.25}
+SUBSTANCE_POINTS = 1.5
+
+# The share of its match that a message loses by only asking, or by asking this very question.
+ASKING_DISCOUNT = 0.25
+ECHO_DISCOUNT = 0.9
+# While a message waits for its vector, its keywords stand in for its meaning at this rate.
+MEANING_PER_KEYWORD = 1.5
+# In standard deviations: from here on, meaning is worth naming as a reason.
+NOTABLE_MEANING = 1.0
+LEAD_OVER_NEIGHBOURS = 0.01
+_NEIGHBOURS = (-2, -1, 1, 2)
+
+
+@dataclass(slots=True)
+class Evidence:
+    """Each array has one entry per row. None stands for a signal that is off or silent."""
+
+    allowed: Flags
+    keywords: KeywordEvidence | None = None
+    meaning: MeaningEvidence | None = None
+    subject: Subject | None = None
+    dates: Scores | None = None
+    kind: tuple[str, Flags] | None = None
+    substance: Scores | None = None
+    asking: Scores | None = None
+    echoes: Flags | None = None
+
+
+def rank(evidence: Evidence, layout: Layout, limit: int, *, neighbours: bool) -> list[Hit]:
+    scores = _match(evidence) + _fit(evidence)
+    scores[~_candidates(evidence)] = -np.inf
+    if evidence.keywords and neighbours:
+        _lift_over_neighbours(scores, evidence.keywords.rare_holders, layout)
+    return [Hit(row, float(scores[row]), _why(evidence, row)) for row in _best(scores, limit)]
+
+
+def _match(evidence: Evidence) -> Scores:
+    """How well a message's words and meaning match the question."""
+    keywords, meaning = evidence.keywords, evidence.meaning
+    scores = np.zeros(len(evidence.allowed), np.float32)
+    if keywords:
+        scores += KEYWORD_POINTS * keywords.scores + TOPIC_POINTS * keywords.topic
+    if meaning:
+        own, points = meaning.own, MEANING_POINTS
+        if keywords:
+            own = np.where(meaning.has_vector, own, MEANING_PER_KEYWORD * keywords.scores)
+            points += UNMATCHED_MEANING_POINTS * keywords.unmatched
+        scores += points * (own + meaning.borrowed)
+    if evidence.asking is not None:
+        scores -= ASKING_DISCOUNT * evidence.asking * np.maximum(scores, 0)
+    if evidence.echoes is not None:
+        scores[evidence.echoes] *= 1 - ECHO_DISCOUNT
+    return scores
+
+
+def _fit(evidence: Evidence) -> Scores:
+    """How well a message fits the question in who said it, when, and what sort it is."""
+    scores = np.zeros(len(evidence.allowed), np.float32)
+    if subject := evidence.subject:
+        points = NAMED_SPEAKER_POINTS if subject.sure else LIKELY_SPEAKER_POINTS
+        scores += np.float32(points) * subject.spoke
+    if evidence.dates is not None:
+        scores += DATE_POINTS * evidence.dates
+    if evidence.kind:
+        kind, holds = evidence.kind
+        scores += np.float32(KIND_POINTS[kind]) * holds
+    if evidence.substance is not None:
+        scores += SUBSTANCE_POINTS * evidence.substance
+    return scores
+
+
+def _candidates(evidence: Evidence) -> Flags:
+    """Speaker, kind and substance only reorder what something else has brought up."""
+    found = np.zeros_like(evidence.allowed)
+    if evidence.keywords:
+        found |= evidence.keywords.scores > 0
+    if evidence.meaning:
+        found |= evidence.meaning.has_vector
+    if evidence.dates is not None:
+        found |= evidence.dates > 0
+    return found & evidence.allowed
+
+
+def _lift_over_neighbours(scores: Scores, holders: Numbers, layout: Layout) -> None:
+    """A neighbour has a rare word only on loan, so it never passes the message that holds it."""
+    if len(holders):
+        others = scores.copy()
+        others[holders] = -np.inf
+        rows, exists = layout.around(holders, _NEIGHBOURS)
+        best = np.where(exists, others[rows], -np.inf).max(axis=0)
+        scores[holders] = np.maximum(scores[holders], best + LEAD_OVER_NEIGHBOURS)
+
+
+def _best(scores: Scores, limit: int) -> list[int]:
+    """Of equal scores, the later row comes first."""
+    rows = np.flatnonzero(scores > -np.inf)
+    if len(rows) > limit:
+        found = scores[rows]
+        rows = rows[found >= np.partition(found, -limit)[-limit]]
+    return [int(row) for row in rows[np.lexsort((-rows, -scores[rows]))][:limit]]
+
+
+def _why(evidence: Evidence, row: int) -> tuple[str, ...]:
+    keywords, meaning = evidence.keywords, evidence.meaning
+    holders = keywords.holders if keywords else {}
+    why = [f"keyword: {word}" for word, rows in holders.items() if _holds(rows, row)]
+    lent = not why and keywords is not None and keywords.scores[row] > 0
+    if meaning and meaning.own[row] >= NOTABLE_MEANING:
+        why.append("meaning")
+    if lent or (meaning and meaning.borrowed[row] >= NOTABLE_MEANING):
+        why.append("neighbour")
+    if evidence.dates is not None and evidence.dates[row]:
+        why.append("date")
+    if not why:
+        why.append("faint meaning")
+    if evidence.subject and evidence.subject.spoke[row]:
+        why.append("speaker")
+    if evidence.kind and evidence.kind[1][row]:
+        why.append(f"holds a {evidence.kind[0]}")
+    return tuple(why)
+
+
+def _holds(ascending_rows: Numbers, row: int) -> bool:
+    place = ascending_rows.searchsorted(row)
+    return bool(place < len(ascending_rows) and ascending_rows[place] == row)

@@ -1,0 +1,33 @@
+"""All that the index learns from a message's text, which it then lets go of."""
+
+from dataclasses import dataclass
+from zlib import crc32
+
+from novaberg.domain.text.cues import holds_name, holds_time, split_off_questions
+from novaberg.domain.text.language import detect_language
+from novaberg.domain.text.words import content_words, split_words
+
+
+@dataclass(frozen=True, slots=True)
+class Reading:
+    stated: list[str]
+    asked: list[str]
+    holds_time: bool
+    holds_name: bool
+    # Equal for messages that only ask, and in the same words; 0 for any other message.
+    question_print: int
+
+
+def read(text: str) -> Reading:
+    language = detect_language(text)
+    statements, questions = split_off_questions(text)
+    stated_words = split_words(statements)
+    stated = content_words(stated_words, language)
+    asked = content_words(split_words(questions), language) if questions else []
+    return Reading(
+        stated=stated,
+        asked=asked,
+        holds_time=holds_time(statements, stated_words),
+        holds_name=holds_name(statements, language),
+        question_print=crc32(" ".join(sorted(set(asked))).encode()) if not stated else 0,
+    )

@@ -1,0 +1,83 @@
+"""Whose messages a question is about: a speaker that it names, or its "I" or "you"."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from novaberg.domain.text.stopwords import ALL_STOP_WORDS
+from novaberg.domain.text.words import fold
+from novaberg.readmodels.recall.column import Column, Flags
+from novaberg.readmodels.recall.contract import IndexedMessage
+
+_WORD = re.compile(r"(\w+)(?:['’]s?\b)?")
+_FIRST_PERSON = re.compile(r"(?:i|my|mine|ich|mein(?:e[mnrs]?)?)")
+_SECOND_PERSON = re.compile(r"(?:you|yours?|du|dein(?:e[mnrs]?)?)")
+# Ways to put a question, whose "you" says nothing about who gave the answer.
+_REQUEST = re.compile(
+    r"\b(?:(?:do|don['’]t) you (?:\w+ )?(?:remember|recall|know|think)|(?:can|could|would|will) you"
+    r"|thank you|(?:wei(?:ß|ss)t|kannst|könntest|kennst|erinnerst|denkst|meinst) du)\b",
+    re.IGNORECASE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Subject:
+    """`sure` if the question names one speaker and no other; else this is the first it means."""
+
+    spoke: Flags
+    sure: bool
+
+
+class Speakers:
+    def __init__(self) -> None:
+        self._by_user = Column(np.bool_)
+        self._speaker = Column(np.int32)
+        self._numbers: dict[str | None, int] = {None: 0}
+        # For a word of a name: each speaker who bears it, and the first row they spoke.
+        self._bearers: dict[str, list[tuple[int, int]]] = {}
+
+    @property
+    def nbytes(self) -> int:
+        return self._by_user.nbytes + self._speaker.nbytes + 400 * len(self._numbers)
+
+    def add(self, messages: Sequence[IndexedMessage]) -> None:
+        for row, message in enumerate(messages, len(self._speaker)):
+            if message.speaker not in self._numbers:
+                number = self._numbers[message.speaker] = len(self._numbers)
+                for word in re.findall(r"\w+", fold(message.speaker or "")):
+                    self._bearers.setdefault(word, []).append((number, row))
+        self._by_user.extend([message.role == "user" for message in messages])
+        self._speaker.extend([self._numbers[message.speaker] for message in messages])
+
+    def find_subject(self, text: str, count: int) -> tuple[Subject | None, str]:
+        """The subject among the first `count` rows, and the text without speakers' names."""
+        named: list[list[int]] = []
+
+        def drop_name(word: re.Match[str]) -> str:
+            speakers = self._called(word, count)
+            if speakers:
+                named.append(speakers)
+            return "" if speakers else word[0]
+
+        rest = " ".join(_WORD.sub(drop_name, text).split())
+        if named:
+            spoke = np.isin(self._speaker.values[:count], named[0], kind="sort")
+            return Subject(spoke, sure=all(named[0][0] in other for other in named)), rest
+        for word in re.findall(r"\w+", _REQUEST.sub("", text).lower()):
+            if _FIRST_PERSON.fullmatch(word):
+                return Subject(self._by_user.values[:count], sure=False), text
+            if _SECOND_PERSON.fullmatch(word):
+                return Subject(~self._by_user.values[:count], sure=False), text
+        return None, text
+
+    def _called(self, word: re.Match[str], count: int) -> list[int]:
+        name = fold(word[1])
+        # "Will" is a name only with its capital, and not at the start.
+        if name in ALL_STOP_WORDS and not (word.start() and word[1].istitle() and len(name) > 1):
+            return []
+        bearers = self._bearers.get(name)
+        if bearers is None and word[1].istitle():
+            bearers = self._bearers.get(name.removesuffix("s"))  # the German genitive
+        return [number for number, first_row in bearers or () if first_row < count]
