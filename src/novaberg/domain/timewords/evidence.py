@@ -7,6 +7,7 @@ from novaberg.domain.timewords.tokens import STOP, UNKNOWN, Token
 from novaberg.domain.timewords.vocabulary import GERMAN, vocabulary
 
 PLAUSIBLE_YEARS = range(1900, 2100)
+WORDS_TO_VERB = 6
 _CLAUSE_ENDS = frozenset({"", ".", ",", STOP, "-", "and"})
 _BOUNDS = frozenset({"since", "until", "from", "between", "before", "after", "vor"})
 
@@ -38,9 +39,20 @@ def is_time(expression: Expression, tokens: list[Token], lead: Token | None) -> 
     return _is_named_time(parts, cue, lead, after)
 
 
+def is_rescheduled(expression: Expression, tokens: list[Token]) -> bool:
+    """In "move it from Monday to Friday" the two days are no range."""
+    near = Neighbours(tokens, expression.first)
+    says_to = Neighbours(tokens, expression.end)[0].symbol == "to"
+    return says_to and _follows_any(near, vocabulary().rescheduling)
+
+
+def _follows_any(near: Neighbours, words: set[str]) -> bool:
+    return any(near[-distance].word in words for distance in range(1, WORDS_TO_VERB + 1))
+
+
 def _is_habit_or_name(near: Neighbours, parts: Parts, after: Token) -> bool:
     before = near[-2] if near[-1].symbol in ("on", "at", "in") else near[-1]
-    if before.symbol == "every" or near[-1].symbol == "greeting" or after.symbol == "foreign_zone":
+    if before.symbol == "every" or near[-1].symbol == "greeting" or after.kind == "zone":
         return True
     if near[-1].word == "other" or (near[-1].symbol == "a" and near[0].kind == "wd"):
         return True
@@ -74,7 +86,12 @@ def _is_year(parts: Parts, cue: str, near: Neighbours, after: Token) -> bool:
     german = vocabulary().tenses[GERMAN]
     verbs = german.auxiliaries | german.past
     is_by_verb = near[-1].word in verbs or after.word in verbs or near[-2].word in verbs
-    return is_by_verb and cue not in ("for", "at", "on") and parts.year % 100 != 0
+    return (
+        is_by_verb
+        and not after.capitalised
+        and cue not in ("for", "at", "on")
+        and parts.year % 100 != 0
+    )
 
 
 def _is_counted_thing(token: Token) -> bool:
@@ -86,15 +103,17 @@ def _is_counted_thing(token: Token) -> bool:
 
 def _is_clock(parts: Parts, cue: str, near: Neighbours, after: Token) -> bool:
     assert parts.clock is not None
+    has_cue = cue == "at" or cue in _BOUNDS or near[-1].word == "by"
     if parts.said().keys() - {"clock"}:
-        return True
+        is_dated = bool(parts.said().keys() - {"clock", "day_part"})
+        return has_cue or is_dated or near[0].kind == "part"
     if parts.clock.in_digits or parts.clock.half_of_day:
-        has_colon = ":" in near[0].symbol + near[1].symbol or parts.clock.hour in (12, 24)
-        return (
-            (cue == "at" or cue in _BOUNDS or near[-1].word == "by")
-            and (has_colon or near[0].language == GERMAN)
-            and not _is_counted_thing(after)
-        )
+        has_colon = ":" in near[0].symbol + near[1].symbol
+        is_named = {near[0].symbol, near[1].symbol} & {"noon", "midnight"}
+        looks_like_clock = has_colon or bool(is_named) or near[0].language == GERMAN
+        return has_cue and looks_like_clock and not _is_counted_thing(after)
+    if near[0].symbol == "at" and _follows_any(near, vocabulary().appointing):
+        return True
     return near[0].word in ("um", "gegen") and after.symbol in _CLAUSE_ENDS
 
 
@@ -127,6 +146,10 @@ def _is_named_time(parts: Parts, cue: str, lead: Token | None, after: Token) -> 
         return True
     if parts.week_number is not None or parts.shift or parts.beside:
         return False
+    if (lead and lead.word == "by" and parts.season) or (
+        parts.months and not (lead and lead.language == GERMAN)
+    ):
+        return False  # "inspired by autumn", "trailing in the fourth quarter"
     # "For Christmas" is a time; "for Christmas presents" and "in summer camp" are not.
     is_german = lead is not None and lead.language == GERMAN
     is_attribute = after.symbol == UNKNOWN and not is_german and not after.capitalised

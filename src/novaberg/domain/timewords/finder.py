@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import cache
 
 from novaberg.domain.periods import Period
-from novaberg.domain.timewords.evidence import is_time
+from novaberg.domain.timewords.evidence import is_rescheduled, is_time
 from novaberg.domain.timewords.parser import Expression, Parser
 from novaberg.domain.timewords.parts import Lean, Marker, Parts
 from novaberg.domain.timewords.ranges import place
@@ -37,7 +37,8 @@ def find_times(text: str, said_at: datetime, *, lean: Lean | None = None) -> lis
     """The times that `text` names, in order. Without a `lean`, each sentence's tense decides."""
     if _telltale_words().isdisjoint(_WORD.findall(fold(text))):
         return []
-    parser = Parser(settle_senses(tokenize(text), in_running_text=True), in_running_text=True)
+    tokens = settle_senses(tokenize(text), said_at.tzname(), in_running_text=True)
+    parser = Parser(tokens, in_running_text=True)
     reader = _MentionReader(text, parser.tokens, said_at, lean)
     mentions = []
     position = 0
@@ -46,7 +47,7 @@ def find_times(text: str, said_at: datetime, *, lean: Lean | None = None) -> lis
         if single is None:
             position += 1
             continue
-        whole = parser.range_from(single)
+        whole = None if is_rescheduled(single, tokens) else parser.range_from(single)
         mention = reader.read(whole) if whole else None
         position = whole.end if whole and mention else single.end
         if mention := mention or reader.read(single):
@@ -106,7 +107,7 @@ class _MentionReader:
         return self._mention(expression, first, lean, None if expression.until else marker)
 
     def _read_duration(self, expression: Expression) -> TimeMention | None:
-        """ "For six years now" and "have lived here for six years" say since when."""
+        """Both "for six years now" and "have lived here for six years" say since when."""
         duration = expression.parts.duration
         following = Neighbours(self.tokens, expression.end)[0]
         says_now = following.word in ("now", "already")
@@ -123,6 +124,8 @@ class _MentionReader:
         distance = 2 if near[-1].symbol == "the" else 1
         if first - distance < self.taken or near[-distance].symbol not in _PREPOSITIONS:
             return first
+        if near[0].kind == "day" and near[-1].symbol in ("in", "on", "at"):
+            return first  # The preposition belongs to the verb: "come over tomorrow".
         is_bounded = near[-distance - 1].symbol in _MARKERS and first - distance > self.taken
         return first - distance - is_bounded
 

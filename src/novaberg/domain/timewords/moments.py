@@ -33,6 +33,8 @@ def period_of(parts: Parts, said_at: datetime, lean: Lean) -> Period:
     """Raises ValueError or OverflowError if the parts name no possible time."""
     if parts.number is not None:
         raise NoSuchTimeError
+    if parts.same_time:
+        parts = _at_the_same_time(parts, said_at)
     if parts.stretch:
         return _stretch(parts, *parts.stretch, said_at)
     if parts.distance and parts.distance.precision is Precision.MINUTE:
@@ -88,6 +90,17 @@ def hours_meant(clock: Clock, day_part: str | None) -> list[int]:
     if not fitting:
         raise NoSuchTimeError
     return fitting[:1]
+
+
+def _at_the_same_time(parts: Parts, said_at: datetime) -> Parts:
+    """Reads "this time next week" as today's weekday and time of day in that week."""
+    if parts.clock or parts.said().keys() == {"same_time"}:
+        raise NoSuchTimeError
+    if parts.weeks_from_now is not None and parts.weekday is None:
+        parts = replace(parts, weekday=said_at.weekday())
+    if parts.said().keys() & {"months_from_now", "years_from_now"}:
+        return parts  # "This time last year" names no minute.
+    return replace(parts, clock=Clock(said_at.hour, said_at.minute, "24h"))
 
 
 def _moment(

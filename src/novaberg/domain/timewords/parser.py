@@ -7,6 +7,7 @@ from itertools import accumulate
 from novaberg.domain.timewords.grammar import clocks, dates, relative
 from novaberg.domain.timewords.parts import Parts
 from novaberg.domain.timewords.tokens import FILLER, STOP, UNKNOWN, Token
+from novaberg.domain.timewords.vocabulary import vocabulary
 
 MOST_PARTS = 10
 MOST_JOINING_WORDS = 3
@@ -32,6 +33,7 @@ HARMLESS = _JOINING | {
     "edge:0",
     "edge:2",
     "greeting",
+    "ish",
 }
 
 
@@ -89,7 +91,7 @@ class Parser:
             while (part := self._part_at(position)) is None:
                 symbol = self.symbol(position)
                 is_separator = symbol == "-" and self._is_clock_after_day(chain, position + 1)
-                if not is_separator and (symbol not in HARMLESS or self._closes_between(position)):
+                if not is_separator and (symbol not in HARMLESS or symbol == "and"):
                     return None
                 position += 1
             return part
@@ -102,9 +104,6 @@ class Parser:
             ):
                 break
         return None
-
-    def _closes_between(self, position: int) -> bool:
-        return self.symbol(position) == "and" and self.symbol(position + 1) != FILLER
 
     def _is_clock_after_day(self, chain: Expression, position: int) -> bool:
         if chain.parts.clock is not None or chain.parts.number is not None:
@@ -126,6 +125,10 @@ class Parser:
 
     def _continues(self, chain: Expression, part: Expression) -> bool:
         """In running text, a number or "now" after a time seldom belongs to it."""
+        if part.end < len(self.tokens) and self.tokens[part.end].word in vocabulary().measures:
+            return False
+        if self._is_mere_figure(chain) or self._is_mere_figure(part):
+            return False
         if chain.parts.number is not None and part.parts.year is None:
             return False
         if part.parts.number is not None:
@@ -134,6 +137,12 @@ class Parser:
                 following == "and" and self.symbol(part.first - 1) == "between"
             )
         return part.parts.now is None and chain.parts.now is None
+
+    def _is_mere_figure(self, part: Expression) -> bool:
+        """As in "paid 3.50 yesterday" and "gestern 8h geschlafen"."""
+        opening = self.symbol(part.first)
+        is_bare_clock = part.parts.said().keys() == {"clock"} and not part.parts.sure
+        return is_bare_clock and opening[0].isdigit() and ":" not in opening
 
     def _part_at(self, position: int) -> Expression | None:
         if self.symbol(position) in _STARTS_NOTHING:
@@ -149,6 +158,9 @@ class Parser:
         ]
         for match, rule in sorted(matches, key=lambda found: -found[0].end()):
             end = bisect_left(self._offsets, match.end())
+            kind_before = self.symbol(position - 1).partition(":")[0]
+            if rule.after and kind_before not in rule.after.split("|"):
+                continue
             if self._opens_range(position, end):
                 continue
             if parts := rule.read(*match.groups("")):
@@ -156,7 +168,7 @@ class Parser:
         return None
 
     def _opens_range(self, first: int, end: int) -> bool:
-        """ "From ten to five" is no "ten to five"."""
+        """The range "from ten to five" is no "ten to five"."""
         return (
             self.symbol(first - 1) == "from" and end - first > 2 and self.symbol(first + 1) == "to"
         )

@@ -80,6 +80,7 @@ class Parts:
     shift: Amount | None = None  # two days before, a week from
     beside: tuple[int, str] | None = None  # the Friday before (-1), the week of (0)
     clock: Clock | None = None
+    same_time: bool | None = None  # this time tomorrow
     day_part: str | None = None
     utc_offset_minutes: int | None = None
     duration: Amount | None = None  # for two hours

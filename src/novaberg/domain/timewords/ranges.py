@@ -28,7 +28,8 @@ def place(
     start, until = expression.parts, expression.until
     try:
         if until is not None:
-            period = _range(*_completed(start, until), said_at, lean)
+            start, until = _completed(start, until)
+            period = _running(start, until, said_at) or _range(start, until, said_at, lean)
             return period, period.end
         period = period_of(_on_german_clock(start) if is_german else start, said_at, lean)
         if start.duration is None:
@@ -93,6 +94,17 @@ def _with_half_of_day(start: Parts, end: Parts) -> Parts:
     return replace(start, clock=replace(start.clock, hour=hour, half_of_day="24h"))
 
 
+def _running(start: Parts, end: Parts, said_at: datetime) -> Period | None:
+    """Said on 12 May, "10-15 May" is the range that has begun, not next year's."""
+    if start.month is None or start.said().keys() & _COUNTED_FROM_NOW:
+        return None
+    try:
+        period = _range(start, end, said_at, Lean.PAST)
+    except NoSuchTimeError:
+        return None
+    return period if instant(period.start) <= instant(said_at) < instant(period.end) else None
+
+
 def _range(start: Parts, end: Parts, said_at: datetime, lean: Lean) -> Period:
     said_of_end = end.said().keys()
     if said_of_end & _COUNTED_FROM_NOW and not start.said().keys() & _COUNTED_FROM_NOW:
@@ -124,7 +136,7 @@ def _next_on_the_clock(end: Parts, clock: Clock, after: datetime) -> datetime:
 
 
 def _end_of(last: Period) -> datetime:
-    """ "Until 16:00" ends at 16:00, "until Friday" when Friday is over."""
+    """A range "until 16:00" ends at 16:00, "until Friday" when Friday is over."""
     return last.start if last.precision is Precision.MINUTE else last.end
 
 

@@ -9,7 +9,7 @@ from novaberg.domain.timewords.parts import Clock, Lean
 from novaberg.domain.timewords.ranges import place
 from novaberg.domain.timewords.senses import settle_senses
 from novaberg.domain.timewords.tense import lean_of_tense
-from novaberg.domain.timewords.tokens import UNKNOWN, Token, tokenize
+from novaberg.domain.timewords.tokens import FILLER, UNKNOWN, Token, tokenize
 
 LONGEST_EXPRESSION = 500  # characters
 # An unknown word next to nothing more than these may be the day or month they belong to.
@@ -28,16 +28,18 @@ def resolve_span(
     """As `resolve`, with the end if a range or duration gives one. The period then ends there."""
     if len(text) > LONGEST_EXPRESSION:
         return None
-    tokens = settle_senses(tokenize(text, correct_typos=True), in_running_text=False)
+    words = tokenize(text, correct_typos=True)
+    words = settle_senses(words, said_at.tzname(), in_running_text=False)
+    tokens = [token for token in words if token.symbol != FILLER]
     expression = _only_expression(Parser(tokens, in_running_text=False))
     if expression is None or expression.parts.vague:
         return None
     needs_more = expression.parts.said().keys() <= _NEEDS_MORE and expression.until is None
     if needs_more and any(token.symbol == UNKNOWN for token in tokens):
         return None
-    if _looks_back(tokens):
+    if _looks_back(words):
         lean = Lean.PAST
-    return place(_with_final_hour(expression, tokens), tokens, said_at, lean)
+    return place(_with_bare_hour(expression, tokens), tokens, said_at, lean)
 
 
 def _only_expression(parser: Parser) -> Expression | None:
@@ -62,12 +64,14 @@ def _is_harmless_after(expression: Expression, parser: Parser) -> bool:
     )
 
 
-def _with_final_hour(expression: Expression, tokens: list[Token]) -> Expression:
-    """Reads "morgen 9" and "Friday from 8"."""
-    parts, end = expression.parts, expression.end
-    if parts.number is None or parts.clock or expression.until or end != len(tokens):
+def _with_bare_hour(expression: Expression, tokens: list[Token]) -> Expression:
+    """Reads the number in "morgen 9", "9 tomorrow" and "Friday from 8"."""
+    parts = expression.parts
+    if parts.number is None or parts.clock or expression.until or len(tokens) < 2:
         return expression
-    if end < 2 or tokens[end - 2].kind not in ("day", "from") or not tokens[-1].is_numeric:
+    closes = tokens[-1].is_numeric and tokens[-2].kind in ("day", "from")
+    opens = tokens[0].is_numeric and tokens[1].kind == "day"
+    if not closes and not opens:
         return expression
     return replace(expression, parts=replace(parts, number=None, clock=Clock(parts.number)))
 

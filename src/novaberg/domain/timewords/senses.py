@@ -1,6 +1,7 @@
 """Settles words with several senses ("am", "morgen", "may", "so") by their neighbours."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 
 from novaberg.domain.timewords.tokens import FILLER, STOP, UNKNOWN, Token
 from novaberg.domain.timewords.vocabulary import ENGLISH, GERMAN, vocabulary
@@ -21,9 +22,12 @@ class Neighbours:
         return self._tokens[position] if 0 <= position < len(self._tokens) else EDGE_OF_TEXT
 
 
-def settle_senses(tokens: list[Token], *, in_running_text: bool) -> list[Token]:
+def settle_senses(
+    tokens: list[Token], own_zone: str | None, *, in_running_text: bool
+) -> list[Token]:
     """Rewrites symbols in place, and returns the tokens that the grammar should see."""
-    tokens = [token for token in tokens if token.symbol != "about"]
+    needless = {"about", *_symbols_of_zone(own_zone)}
+    tokens = [token for token in tokens if token.symbol not in needless]
     ambiguous = vocabulary().ambiguous
     for position, token in enumerate(tokens):
         if sense := _SENSES.get(token.word):
@@ -35,21 +39,35 @@ def settle_senses(tokens: list[Token], *, in_running_text: bool) -> list[Token]:
             Neighbours(tokens, position), in_running_text
         ):
             token.symbol = FILLER if token.word == "so" else UNKNOWN
-    return [token for token in tokens if (token.word, token.symbol) != ("so", FILLER)]
+    return list(_spelled_out(tokens))
+
+
+def _symbols_of_zone(abbreviation: str | None) -> tuple[str, ...]:
+    entry = vocabulary().entries.get(((abbreviation or "").lower(),))
+    return entry.symbols if entry and entry.symbols[0].startswith("zone") else ()
+
+
+def _spelled_out(tokens: list[Token]) -> Iterator[Token]:
+    """Reads "the coming weeks" as "the coming few weeks", and "in so 10 Minuten" without "so"."""
+    plurals = vocabulary().plurals
+    for before, token in zip([EDGE_OF_TEXT, *tokens], tokens, strict=False):
+        if token.word in plurals and before.kind in ("rel", "past"):
+            yield replace(token, symbol="few")
+        if (token.word, token.symbol) != ("so", FILLER):
+            yield token
 
 
 def _am(near: Neighbours) -> str:
-    if near[-1].word == "i" or (near[1].word == "i" and not near[-1].is_numeric):
-        return FILLER
-    if near[-1].is_numeric or near[-1].symbol == "oclock":
-        attached = near[-1].end == near[0].start
-        if attached or (
-            all(near[n].language != GERMAN or near[n].word == "am" for n in (-2, -1, 1))
-            and near[2].symbol != "."
-        ):
-            near[0].language = ENGLISH
-            return "am"
-    return "on"
+    """The verb, the "am" of "10 am Friday", or the German one of "um 10 am Freitag"."""
+    if not near[-1].is_numeric and near[-1].symbol != "oclock":
+        return FILLER if "i" in (near[-1].word, near[1].word) else "on"
+    is_attached = near[-1].end == near[0].start
+    before_german_date = near[1].symbol[:1].isdigit() and near[2].symbol == "."
+    among_german = any(near[n].language == GERMAN and near[n].word != "am" for n in (-2, -1, 1))
+    if not is_attached and (among_german or before_german_date):
+        return "on"
+    near[0].language = ENGLISH
+    return "am"
 
 
 def _an(near: Neighbours) -> str:
@@ -75,9 +93,34 @@ def _um(near: Neighbours) -> str:
     return FILLER if near[1].symbol == "," else "at"
 
 
+def _half_of_day(near: Neighbours) -> str:
+    """The letter in "6p" and "9a"."""
+    is_attached = near[-1].is_numeric and near[-1].end == near[0].start
+    return f"{near[0].word}m" if is_attached else near[0].symbol
+
+
+def _oh(near: Neighbours) -> str:
+    return "w0" if near[-1].is_numeric and near[1].is_numeric else FILLER
+
+
+def _time(near: Neighbours) -> str:
+    is_of_a_place = near[-1].symbol == UNKNOWN and near[-1].capitalised
+    return "zone:other" if is_of_a_place else near[0].symbol
+
+
+def _back(near: Neighbours) -> str:
+    return "ago" if near[-1].kind == "unit" and near[-2].kind != "rel" else FILLER
+
+
 _SENSES: dict[str, Callable[[Neighbours], str]] = {
+    "a": _half_of_day,
+    "p": _half_of_day,
+    "oh": _oh,
+    "time": _time,
+    "zeit": _time,
     "am": _am,
     "an": _an,
+    "back": _back,
     "morgen": _morgen,
     "second": _second,
     "um": _um,

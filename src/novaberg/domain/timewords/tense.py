@@ -1,19 +1,26 @@
 """Judges from its verbs whether a sentence looks back or ahead."""
 
+from collections import Counter
+
 from novaberg.domain.timewords.parts import Lean
 from novaberg.domain.timewords.tokens import STOP, Token
 from novaberg.domain.timewords.vocabulary import ENGLISH, GERMAN, vocabulary
 
 WORDS_IN_VIEW = 25  # on each side of the time
 _CLAUSE_BREAKS = frozenset({",", "-", "but", "aber", "and", "und", "because", "weil"})
+_IN_BOTH_LANGUAGES = frozenset({"was", "am", "an", "so", "will", "war", "die", "also", "her"})
 _BEFORE_ADJECTIVE = frozenset({"be", "get", "getting", "so", "very", "really", "a", "an", "the"})
 
 
 def lean_of_tense(tokens: list[Token], first: int, end: int) -> Lean | None:
     """By the clause around tokens[first:end], or else by its sentence."""
     before, after = _sentence_around(tokens, first, end)
-    clause = [*reversed(_up_to_break(before[::-1])), *_up_to_break(after)]
-    return _lean_of(clause) or _lean_of(before) or _lean_of(after)
+    languages = _languages_of([*before, *tokens[first:end], *after])
+    clause_before, clause_after = _up_to_break(before[::-1])[::-1], _up_to_break(after)
+    # An English verb comes before its time; a German one may wrap around it.
+    own_verb = [clause_before] if languages == (ENGLISH,) else []
+    stretches = (*own_verb, clause_before + clause_after, before, after)
+    return next(filter(None, (_lean_of(words, languages) for words in stretches)), None)
 
 
 def is_present_perfect(tokens: list[Token], first: int, end: int) -> bool:
@@ -51,28 +58,44 @@ def _up_to_break(tokens: list[Token]) -> list[Token]:
     return tokens[: next(breaks, len(tokens))]
 
 
-def _lean_of(tokens: list[Token]) -> Lean | None:
-    words = [token.word for token in tokens]
-    english, german = (vocabulary().tenses[language] for language in (ENGLISH, GERMAN))
-    present = set(words)
-    if present & german.auxiliaries and any(
+def _languages_of(tokens: list[Token]) -> tuple[str, ...]:
+    """Keeps the German "was" from being taken for the English one."""
+    votes = Counter(token.language for token in tokens if token.word not in _IN_BOTH_LANGUAGES)
+    if votes[GERMAN] == votes[ENGLISH]:
+        return GERMAN, ENGLISH
+    return (GERMAN,) if votes[GERMAN] > votes[ENGLISH] else (ENGLISH,)
+
+
+def _lean_of(tokens: list[Token], languages: tuple[str, ...]) -> Lean | None:
+    leans = (_BY_LANGUAGE[language](tokens) for language in languages)
+    return next(filter(None, leans), None)
+
+
+def _german_lean(tokens: list[Token]) -> Lean | None:
+    german = vocabulary().tenses[GERMAN]
+    words = {token.word for token in tokens}
+    if words & german.auxiliaries and any(
         german.is_participle(token.word) and not token.capitalised for token in tokens
     ):
         return Lean.PAST
-    if "was" in present and present & (german.present | german.future) - {"will"}:
-        present.remove("was")
-    if present & (english.future | german.future) and "did" not in present:
-        return Lean.FUTURE
-    if present & (english.past | german.past) or _has_regular_past(words):
+    if words & german.past and not words & german.future:
         return Lean.PAST
-    return Lean.FUTURE if present & (english.present | german.present) else None
+    return Lean.FUTURE if words & (german.future | german.present) else None
 
 
-def _has_regular_past(words: list[str]) -> bool:
+def _english_lean(tokens: list[Token]) -> Lean | None:
+    """The last verb decides: "I was told it is on Friday" looks ahead."""
     english = vocabulary().tenses[ENGLISH]
-    return any(
-        english.is_participle(word)
-        and before not in english.present
-        and before not in _BEFORE_ADJECTIVE
-        for before, word in zip(["", *words], words, strict=False)
-    )
+    words = [token.word for token in tokens]
+    if english.future.intersection(words) and "did" not in words:
+        return Lean.FUTURE
+    for before, word in reversed(list(zip(["", *words], words, strict=False))):
+        is_adjective = before in english.present or before in _BEFORE_ADJECTIVE
+        if word in english.past or (english.is_participle(word) and not is_adjective):
+            return Lean.PAST
+        if word in english.present and "did" not in words:
+            return Lean.FUTURE
+    return None
+
+
+_BY_LANGUAGE = {GERMAN: _german_lean, ENGLISH: _english_lean}

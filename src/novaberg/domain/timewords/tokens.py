@@ -5,9 +5,10 @@ a dot. The other symbols are the keys in the vocabulary files.
 """
 
 import re
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 
-from novaberg.domain.timewords.typos import corrected
+from novaberg.domain.timewords.typos import corrected, is_torn
 from novaberg.domain.timewords.vocabulary import Entry, fold, vocabulary
 
 UNKNOWN = "?"
@@ -15,23 +16,28 @@ FILLER = "filler"
 UNREADABLE_NUMBER = "#"
 STOP = "!"
 LONGEST_NUMBER = 40
+FIRST_SHORT_YEAR_OF_1900S = 50
 
 _LETTERS = r"(?:[^\W\d_]\u0308?)++"
 _PIECE = re.compile(
     rf"""
-    (?P<number>
-        \d{{4}}-\d\d-\d\d[T\ ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?(?:Z|[+-]\d\d(?::?\d\d)?(?![:\d]))
+    (?P<shorthand>\b2(?:day|nite|night|moro|morrow|mrw)\b)
+    | (?P<number>
+        \d{{4}}-\d\d-\d\d(?!\ \d\d:\d\d-)[T\ ]\d\d:\d\d(?::\d\d(?:[.,]\d+)?)?
+        (?:Z|[+-]\d\d(?::?\d\d)?(?![:\d]))
       | \d{{4}}-\d\d-\d\dT[\d:.]*\d
       | \d{{4}}-W\d\d(?:-\d)?
       | \d++(?:-\d++){{2,}}+
       | \d{{4}}-\d\d?(?!\d)
       | \d++(?:[.:/]\d++|,\d{{1,3}}(?![\d.:]))*+
     )
+    | (?P<short_year>(?<!\w)['’][0-9][0-9](?![\w'’]))
     | (?P<word>[ap]\.m\b | {_LETTERS}(?:['’´`]{_LETTERS})*+ | @)
     | (?P<mark>[^\s"'„“”‘’*_] | \n)
     """,
     re.VERBOSE | re.IGNORECASE,
 )
+_DECADE_ENDINGS = ("s", "er", "ern")
 _MARKS = {".": ".", ",": ",", "(": ",", ")": ",", ":": ",", "+": "plus", "~": "about"}
 _MARKS |= dict.fromkeys("-–—", "-") | dict.fromkeys("!?;\n…", STOP)
 
@@ -57,9 +63,7 @@ class Token:
 def tokenize(text: str, *, correct_typos: bool = False) -> list[Token]:
     pieces = _pieces(text)
     if correct_typos:
-        for piece in pieces:
-            if piece.symbol == UNKNOWN and _lookup((piece.word,)) is None:
-                piece.word = corrected(piece.word)
+        pieces = list(_respelled(pieces))
     tokens: list[Token] = []
     position = 0
     while position < len(pieces):
@@ -67,17 +71,40 @@ def tokenize(text: str, *, correct_typos: bool = False) -> list[Token]:
     return tokens
 
 
+def _respelled(pieces: list[Token]) -> Iterator[Token]:
+    """Mends words that are torn apart, run together or misspelt."""
+    remaining = pieces[::-1]
+    while remaining:
+        piece = remaining.pop()
+        if piece.symbol == UNKNOWN and remaining and is_torn(piece.word, remaining[-1].word):
+            rest = remaining.pop()
+            yield replace(piece, word=piece.word + rest.word, end=rest.end)
+        elif piece.symbol == UNKNOWN and _lookup((piece.word,)) is None:
+            yield from (replace(piece, word=word) for word in corrected(piece.word))
+        else:
+            yield piece
+
+
+def full_year(digits: str) -> int:
+    year = int(digits)
+    if len(digits) > 2:
+        return year
+    return year + (1900 if year >= FIRST_SHORT_YEAR_OF_1900S else 2000)
+
+
 def _pieces(text: str) -> list[Token]:
     pieces: list[Token] = []
     for match in _PIECE.finditer(text):
         written, (start, end) = match.group(), match.span()
         word = fold(written)
-        if match.lastgroup == "word":
+        if match.lastgroup in ("word", "shorthand"):
             _append_word(pieces, Token(UNKNOWN, word, start, end, None, written[0].isupper()))
         elif match.lastgroup == "number":
             readable = written.isascii() and len(written) <= LONGEST_NUMBER
             symbol = word.replace(" ", "t") if readable else UNREADABLE_NUMBER
             pieces.append(Token(symbol, word, start, end))
+        elif match.lastgroup == "short_year":
+            pieces.append(Token(str(full_year(written[1:])), word, start, end))
         elif not _is_hyphen_in_word(text, start):
             pieces.append(Token(_MARKS.get(written, "sign"), word, start, end))
     return pieces
@@ -101,6 +128,8 @@ def _append_word(pieces: list[Token], word: Token) -> None:
     follows_digits = last is not None and last.end == word.start and last.symbol.isdigit()
     if last and follows_digits and word.word in vocabulary().digit_endings:
         last.symbol, last.end = f"o{last.symbol}", word.end
+    elif last and follows_digits and word.word in _DECADE_ENDINGS:
+        last.symbol, last.end = UNREADABLE_NUMBER, word.end
     else:
         pieces.append(word)
 

@@ -15,16 +15,29 @@ _CORRECTABLE = (
 _SOUNDALIKES = (("ck", "k"), ("ph", "f"), ("z", "s"), ("c", "s"), ("y", "i"))
 
 
-def corrected(word: str) -> str:
-    """The time word that `word` (folded) was meant to be, or `word` itself."""
+def corrected(word: str) -> tuple[str, ...]:
+    """The time words that `word` (folded) was meant to be, or `word` itself."""
     words = vocabulary()
     if word in words.longest_phrase_from or word in _candidates() or _is_ordinary(word):
-        return word
+        return (word,)
     if not SHORTEST_WITH_SWAP <= len(word) <= LONGEST_WORD or not word[0].isalpha():
-        return word
+        return (word,)
     matches = _candidates_sounding_like(word) or _closest_candidates(word)
     meanings = {entry.symbols for match in matches if (entry := words.entries.get((match,)))}
-    return matches[0] if matches and len(meanings) <= 1 else word
+    return (matches[0],) if matches and len(meanings) <= 1 else _taken_apart(word)
+
+
+def is_torn(first: str, second: str) -> bool:
+    """As in "to morrow" and "Oster Montag"."""
+    entries = vocabulary().entries
+    both_known = (first,) in entries and (second,) in entries
+    return not both_known and first + second in _candidates()
+
+
+def _taken_apart(word: str) -> tuple[str, ...]:
+    """As in "morgenabend" and "nextweek"."""
+    halves = ((word[:cut], word[cut:]) for cut in range(1, len(word)))
+    return next((pair for pair in halves if all(half in _candidates() for half in pair)), (word,))
 
 
 def _is_ordinary(word: str) -> bool:
@@ -44,7 +57,9 @@ def _closest_candidates(word: str) -> list[str]:
     from rapidfuzz import process
     from rapidfuzz.distance import OSA
 
-    near = process.extract(word, _candidates(), scorer=OSA.distance, score_cutoff=2, limit=None)
+    near = process.extract(
+        word, list(_candidates()), scorer=OSA.distance, score_cutoff=2, limit=None
+    )
     ranked = [
         ((slips, sorted(match) != sorted(word)), match)
         for match, slips, _ in near
@@ -74,8 +89,9 @@ def _sound(word: str) -> str:
 
 
 @cache
-def _candidates() -> tuple[str, ...]:
-    spellings = {
+def _candidates() -> dict[str, None]:
+    """An ordered set, so that ties between spellings fall the same way in every process."""
+    return {
         word: None
         for phrase, entry in vocabulary().entries.items()
         if entry.symbols[0].startswith(_CORRECTABLE)
@@ -85,7 +101,6 @@ def _candidates() -> tuple[str, ...]:
         if len(word) >= SHORTEST_WITH_SWAP
         and (len(phrase) == 1 or len(word) >= SHORTEST_WITH_TWO_SLIPS)
     }
-    return tuple(spellings)
 
 
 @cache

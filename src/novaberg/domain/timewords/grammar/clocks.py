@@ -17,7 +17,8 @@ def _at(hour: str, minutes: int = 0, meridiem: str = "", *, sure: bool = True) -
 
 def _past(hour: str, minutes: int, meridiem: str = "", *, sure: bool = True) -> Parts:
     # A clock with an impossible hour is refused later, together with all that belongs to it.
-    return _at(hour if minutes < 60 else "99", minutes, meridiem, sure=sure)
+    is_possible = minutes < 60 and (number_in(hour) < 24 or minutes == 0)
+    return _at(hour if is_possible else "99", minutes, meridiem, sure=sure)
 
 
 def _in_digits(parts: Parts) -> Parts:
@@ -60,7 +61,7 @@ def _hour_with_h(hour: str, minutes: str) -> Parts:
     return _in_digits(_at(hour, int(minutes or 0), sure=False))
 
 
-@RULES.reads(rf"at <hour> {_NO_COUNT}|\.\smonth")
+@RULES.reads(rf"at <hour> {_NO_COUNT}|\.\smonth", "at? <hour> ish")
 def _bare_hour(hour: str) -> Parts:
     return _at(hour, sure=False)
 
@@ -130,6 +131,32 @@ def _noon_or_midnight(name: str) -> Parts:
     return Parts(clock=Clock(12 if name == "noon" else 24, 0, "24h"))
 
 
+@RULES.reads("same_time")
+def _same_time() -> Parts:
+    return Parts(same_time=True)
+
+
+@RULES.reads(r"(0\d)([0-5]\d)", r"at ([012]\d)([0-5]\d) !unit|\?|sign")
+def _military(hour: str, minutes: str) -> Parts:
+    return _past(hour, int(minutes), "24h", sure=False)
+
+
+@RULES.reads(rf"at? <hour> w0 (w[1-9]) <meridiem>? {_NO_COUNT}")
+def _hour_oh_minutes(hour: str, minutes: str, meridiem: str) -> Parts:
+    return _at(hour, number_in(minutes), meridiem)
+
+
+@RULES.reads(rf"(\d\d?)\.(00|1[3-9]|[2-5]\d) {_NO_COUNT}")
+def _dotted_that_is_no_date(hour: str, minutes: str) -> Parts:
+    return _in_digits(_past(hour, int(minutes), sure=False))
+
+
+@RULES.reads(rf"<dotted> {_NO_COUNT}|\.", after="day|part")
+def _dotted_after_day(time: str) -> Parts | None:
+    """After "morgen", 9.10 is no date."""
+    return _dotted(time, "")
+
+
 @RULES.reads("<part>")
 def _day_part(part: str) -> Parts:
     return Parts(day_part=name_in(part))
@@ -140,7 +167,7 @@ def _half_of_day(meridiem: str) -> Parts:
     return Parts(day_part="morning" if meridiem == "am " else "afternoon")
 
 
-@RULES.reads(r"utc (plus|-) (\d\d?)(?::(\d\d)|)")
+@RULES.reads(r"utc (plus|-) (\d\d?)(?::(\d\d)|)", r"utc? (plus|-) (0\d|1[0-4])(00|30|45)")
 def _utc_offset(sign: str, hours: str, minutes: str) -> Parts:
     offset = int(hours) * 60 + int(minutes or 0)
     return Parts(utc_offset_minutes=offset if sign == "plus" else -offset)

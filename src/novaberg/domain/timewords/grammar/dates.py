@@ -5,20 +5,15 @@ from datetime import datetime
 
 from novaberg.domain.timewords.grammar.rules import Rules, name_in, number_in
 from novaberg.domain.timewords.parts import LAST, Clock, Parts
+from novaberg.domain.timewords.tokens import full_year
 
 RULES = Rules()
-FIRST_SHORT_YEAR_OF_1900S = 50
 _IMPOSSIBLE = Parts(month=0, sure=True)
 _NO_CLOCK = "!unit|oclock|[ap]m|h|sign"
 
 
 def _full_year(written: str) -> int | None:
-    if not written:
-        return None
-    year = number_in(written)
-    if len(written.strip()) > 2:
-        return year
-    return year + (1900 if year >= FIRST_SHORT_YEAR_OF_1900S else 2000)
+    return full_year(written.strip()) if written else None
 
 
 @RULES.reads(r"(\d{4}-\d\d-\d\dt\S+)")
@@ -41,6 +36,11 @@ def _iso_instant(written: str) -> Parts:
 @RULES.reads(r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)")
 def _year_first(year: str, month: str, day: str) -> Parts:
     return Parts(year=int(year), month=int(month), day=int(day), sure=year[:2] in ("19", "20"))
+
+
+@RULES.reads(r"((?:19|20)\d\d)([01]\d)([0-3]\d)")
+def _iso_basic(year: str, month: str, day: str) -> Parts:
+    return Parts(year=int(year), month=int(month), day=int(day))
 
 
 @RULES.reads(r"(\d{4})[-/](\d\d)")

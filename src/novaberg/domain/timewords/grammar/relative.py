@@ -80,9 +80,19 @@ def _ahead(amount: str) -> Parts:
     return Parts(distance=_amount(amount), sure=True)
 
 
+@RULES.reads(r"in (w?\d\d?|a) unit:hour|h (w?[1-5]\d) !unit|h|oclock|month|\.\smonth")
+def _ahead_by_hours_and_minutes(hours: str, minutes: str) -> Parts:
+    return Parts(distance=_amount(f"{hours} unit:hour {minutes} unit:minute "), sure=True)
+
+
 @RULES.reads("vor at|on? <amount>", "<amount> ago", "since at|on? <amount> ago?")
 def _ago(amount: str) -> Parts:
     return Parts(distance=_amount(amount).times(-1), sure=True)
+
+
+@RULES.reads("<number> unit:weekend ago", "vor <number> unit:weekend")
+def _weekends_ago(count: str) -> Parts | None:
+    return Parts(weekend=True, which=-number_in(count), sure=True) if number_in(count) else None
 
 
 @RULES.reads("for at|on? <amount>")
@@ -184,7 +194,9 @@ def _shift_without_preposition(amount: str) -> Parts | None:
     return Parts(shift=_amount(amount)) if "week" in amount else None
 
 
-@RULES.reads(rf"the? (unit:day|unit:week|unit:weekend|wd:\d|part:\w+) (before|vor|after) {_ANCHOR}")
+@RULES.reads(
+    rf"the? rel:-1|o1? (unit:(?:day|week|weekend)|wd:\d|part:\w+) (before|vor|after) {_ANCHOR}"
+)
 def _beside(section: str, direction: str) -> Parts:
     side = 1 if direction == "after" else -1
     if section.startswith("part"):

@@ -43,6 +43,7 @@ _FRAGMENTS = {
 class Rule:
     pattern: str
     read: Reader
+    after: str | None = None  # the kinds of symbol that must come before
 
     @cached_property
     def regex(self) -> re.Pattern[str]:
@@ -50,9 +51,9 @@ class Rule:
 
 
 class Rules(list[Rule]):
-    def reads(self, *patterns: str) -> Callable[[Reader], Reader]:
+    def reads(self, *patterns: str, after: str | None = None) -> Callable[[Reader], Reader]:
         def register(read: Reader) -> Reader:
-            self.extend(Rule(pattern, read) for pattern in patterns)
+            self.extend(Rule(pattern, read, after) for pattern in patterns)
             return read
 
         return register
