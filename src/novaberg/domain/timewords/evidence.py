@@ -40,9 +40,9 @@ def is_time(expression: Expression, tokens: list[Token], lead: Token | None) -> 
 
 
 def is_rescheduled(expression: Expression, tokens: list[Token]) -> bool:
-    """In "move it from Monday to Friday" the two days are no range."""
+    """True for both days in "moved it from Monday to Friday": no range, and not in the past."""
     near = Neighbours(tokens, expression.first)
-    says_to = Neighbours(tokens, expression.end)[0].symbol == "to"
+    says_to = "to" in (near[-1].symbol, Neighbours(tokens, expression.end)[0].symbol)
     return says_to and _follows_any(near, vocabulary().rescheduling)
 
 
@@ -134,23 +134,19 @@ def _is_day(parts: Parts, cue: str, near: Neighbours, after: Token) -> bool:
 
 
 def _is_named_time(parts: Parts, cue: str, lead: Token | None, after: Token) -> bool:
-    if (
-        parts.number is not None
-        or parts.now
-        or parts.said().keys() <= {"day_part", "duration", "edge"}
-    ):
+    """Holidays, seasons, weekends and whatever else is neither a clock time nor a date."""
+    said = parts.said().keys()
+    if said & {"number", "now"} or said <= {"day_part", "duration", "edge", "same_time"}:
         return False
-    if parts.month is not None and parts.year is not None:
-        return cue in _BOUNDS or cue == "in" or parts.nth is not None or parts.edge is not None
-    if len(parts.said()) > 1:
+    if said == {"month", "year"}:
+        return cue in _BOUNDS or cue == "in"
+    if len(said) > 1:
         return True
-    if parts.week_number is not None or parts.shift or parts.beside:
+    if said & {"week_number", "shift", "beside"} or (lead is None and cue not in _BOUNDS):
         return False
-    if (lead and lead.word == "by" and parts.season) or (
-        parts.months and not (lead and lead.language == GERMAN)
-    ):
-        return False  # "inspired by autumn", "trailing in the fourth quarter"
+    if lead is not None and lead.language == GERMAN:
+        return True
+    if parts.months or (parts.season and lead and lead.word == "by"):
+        return False  # "trailing in the fourth quarter", "inspired by autumn"
     # "For Christmas" is a time; "for Christmas presents" and "in summer camp" are not.
-    is_german = lead is not None and lead.language == GERMAN
-    is_attribute = after.symbol == UNKNOWN and not is_german and not after.capitalised
-    return (lead is not None or cue in _BOUNDS) and not is_attribute
+    return after.symbol != UNKNOWN or after.capitalised

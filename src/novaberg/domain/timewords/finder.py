@@ -20,7 +20,10 @@ _TIME_KINDS = frozenset(
     {"day", "morgen", "wd", "month", "season", "holiday", "advent", "part", "unit"}
     | {"noon", "midnight", "oclock", "week_number"}
 )
-_CLOCK_WORDS = frozenset({"halb", "half", "viertel", "dreiviertel", "quarter", "past", "am", "pm"})
+_CLOCK_WORDS = frozenset(
+    {"at", "halb", "half", "viertel", "dreiviertel", "quarter", "past", "vor", "after", "pm"}
+)
+_HOURS = frozenset(f"w{hour}" for hour in range(1, 25))
 _PREPOSITIONS = frozenset({"in", "on", "at", "from", "between", "since", "until", "for"})
 _MARKERS = {"since": Marker.SINCE, "until": Marker.UNTIL}
 
@@ -35,7 +38,7 @@ class TimeMention:
 
 def find_times(text: str, said_at: datetime, *, lean: Lean | None = None) -> list[TimeMention]:
     """The times that `text` names, in order. Without a `lean`, each sentence's tense decides."""
-    if _telltale_words().isdisjoint(_WORD.findall(fold(text))):
+    if not _may_name_a_time(text):
         return []
     tokens = settle_senses(tokenize(text), said_at.tzname(), in_running_text=True)
     parser = Parser(tokens, in_running_text=True)
@@ -66,17 +69,31 @@ def is_time_word(word: str) -> bool:
     return any(symbol.partition(":")[0] in _TIME_KINDS for symbol in entry.symbols)
 
 
+def _may_name_a_time(text: str) -> bool:
+    """A cheap look at the words, which spares most texts the grammar."""
+    words = set(_WORD.findall(fold(text)))
+    telltales, clock_words, hours = _telltale_words()
+    if not words.isdisjoint(telltales):
+        return True
+    return not words.isdisjoint(clock_words) and not words.isdisjoint(hours)
+
+
 @cache
-def _telltale_words() -> frozenset[str]:
-    """Every expression has one of these, so a text without any needs no closer look."""
-    words = vocabulary()
-    telltale = set("0123456789") | {"um", "gegen"}
-    for phrase, entry in words.entries.items():
+def _telltale_words() -> tuple[set[str], set[str], set[str]]:
+    """Words that can make a time alone, and two kinds that do so together ("halb drei")."""
+    telltales, clock_words, hours = set("0123456789"), set(), set()
+    for phrase, entry in sorted(vocabulary().entries.items(), key=lambda item: len(item[0])):
         kinds = {symbol.partition(":")[0] for symbol in entry.symbols}
-        is_short_weekday = "wd" in kinds and len(phrase[0]) == 2
-        if kinds & (_TIME_KINDS | _CLOCK_WORDS) and not is_short_weekday:
-            telltale.add(max(_WORD.findall(" ".join(reversed(phrase))), key=len))
-    return frozenset(telltale - {"a"})
+        longest = max(_WORD.findall(" ".join(reversed(phrase))), key=len, default="")
+        # "Tag" stands in for "Tag der Arbeit", and "So" is a weekday only beside another time.
+        is_covered = not telltales.isdisjoint(phrase) or ("wd" in kinds and len(longest) == 2)
+        if kinds & _TIME_KINDS and not is_covered:
+            telltales.add(longest)
+        if kinds & _CLOCK_WORDS:
+            clock_words.add(longest)
+        if kinds & _HOURS:
+            hours.add(longest)
+    return telltales, clock_words | {"am"}, hours
 
 
 @dataclass(slots=True)
@@ -96,6 +113,8 @@ class _MentionReader:
             return None
         marker = _MARKERS.get(self.tokens[first].symbol)
         tense = lean_of_tense(self.tokens, first, expression.end)
+        if is_rescheduled(expression, self.tokens):
+            tense = None
         distance = expression.parts.distance
         if (
             distance

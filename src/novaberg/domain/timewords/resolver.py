@@ -4,6 +4,7 @@ from dataclasses import replace
 from datetime import datetime
 
 from novaberg.domain.periods import Period
+from novaberg.domain.timewords.evidence import is_rescheduled
 from novaberg.domain.timewords.parser import HARMLESS, Expression, Parser
 from novaberg.domain.timewords.parts import Clock, Lean
 from novaberg.domain.timewords.ranges import place
@@ -37,7 +38,7 @@ def resolve_span(
     needs_more = expression.parts.said().keys() <= _NEEDS_MORE and expression.until is None
     if needs_more and any(token.symbol == UNKNOWN for token in tokens):
         return None
-    if _looks_back(words):
+    if _looks_back(words) and not is_rescheduled(expression, tokens):
         lean = Lean.PAST
     return place(_with_bare_hour(expression, tokens), tokens, said_at, lean)
 

@@ -151,39 +151,39 @@ def _is_weekday_here(near: Neighbours, in_running_text: bool) -> bool:
     if "wd" in (near[-2].kind, near[2].kind) and {before.symbol, near[1].symbol} & {"-", "until"}:
         return True
     if token.word == "so":
-        opens = before.symbol in ("", "unit:week") and not in_running_text
-        is_date = after.symbol[:1].isdigit() and (
-            opens or (token.capitalised and "." in after.symbol)
-        )
-        return is_date or (opens and after.kind == "part")
+        return _is_so_sunday(near, after, in_running_text)
     if in_running_text:
         return token.capitalised and (after.symbol[:1].isdigit() or after.kind in ("part", "month"))
-    return (
-        before.symbol != "the"
-        and before.word not in ("i", "we", "to")
-        and after.word not in ("it", "you")
-    )
+    is_verb = before.word in ("i", "we", "to") or after.word in ("it", "you")
+    return not is_verb and before.symbol != "the"
+
+
+def _is_so_sunday(near: Neighbours, after: Token, in_running_text: bool) -> bool:
+    """In "So 14 Uhr" and "So, 3.5.", but not in "morgen so um 8"."""
+    if near[-1].symbol in ("", "unit:week") and not in_running_text:
+        return after.symbol[:1].isdigit() or after.kind == "part"
+    return near[0].capitalised and after.symbol[:1].isdigit() and "." in after.symbol
 
 
 def _is_month_here(near: Neighbours, in_running_text: bool) -> bool:
-    token, before, after = near[0], near[-1], near[1]
-    if token.word == "may" and (
-        before.word in ("i", "we", "you", "it") or after.word in ("be", "have")
-    ):
-        return False
-    is_verb = token.word in ("may", "march") and not token.capitalised
-    if (
-        in_running_text
-        and is_verb
-        and after.symbol in (UNKNOWN, FILLER)
-        and before.symbol not in ("in", "since", "until")
-    ):
+    before, after = near[-1], near[1]
+    if _is_month_a_verb(near, in_running_text):
         return False
     if _is_figure(before) or _is_figure(after) or (before.symbol == "." and _is_figure(near[-2])):
         return True
     if not in_running_text:
         return before.symbol != "owner" and before.word not in ("with", "mit") and after.word != "i"
     return before.kind in _DATE_LEADS or after.kind in ("rel", "to", "until", "-", "the", "of", ",")
+
+
+def _is_month_a_verb(near: Neighbours, in_running_text: bool) -> bool:
+    token, before, after = near[0], near[-1], near[1]
+    if token.word not in ("may", "march"):
+        return False
+    if before.word in ("i", "we", "you", "it") or after.word in ("be", "have"):
+        return before.word not in ("in", "since", "until")
+    is_bare = not token.capitalised and before.symbol not in ("in", "since", "until")
+    return in_running_text and is_bare and after.symbol in (UNKNOWN, FILLER)
 
 
 def _is_season_here(near: Neighbours) -> bool:
