@@ -1,0 +1,114 @@
+"""Collects what a message states, and turns it into claims once every name is known."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from novaberg.domain.facts.proposals import (
+    Claim,
+    EntityType,
+    LifeEvent,
+    LifeEventKind,
+    Me,
+    Mention,
+    Named,
+    Reading,
+    Related,
+    Stance,
+)
+from novaberg.domain.periods import Period
+from novaberg.domain.reader.patterns import Value
+from novaberg.domain.reader.referents import MAX_OWNER_DEPTH, Referent
+
+_TAKES_A_NAME = frozenset(
+    {"lives_in", "born_in", "comes_from", "works_in", "located_in", "works_at"}
+)
+_OF_ANIMALS = frozenset({"lives_in", "born_in", "is_a", "named"})
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """A claim, a life event, or a life event with the claim it causes."""
+
+    subject: Referent
+    relation: str | None
+    object: Value | None
+    quote: str
+    stance: Stance = Stance.HOLDS
+    when: Period | None = None
+    event: LifeEventKind | None = None
+
+
+class Ledger:
+    def __init__(self) -> None:
+        self.entries: list[Entry] = []
+        self.takes_back: str | None = None
+
+    def introduce(self, role: Referent, quote: str, depth: int = 0) -> None:
+        """Enters what "my sister Lena" takes for granted, owners first."""
+        if role.owner and depth < MAX_OWNER_DEPTH:
+            self.introduce(role.owner, quote, depth + 1)
+        for member in role.members or (role,):
+            if member.owner and member.relation:
+                self.relate(member.owner, member, quote)
+
+    def relate(self, owner: Referent, role: Referent, quote: str) -> None:
+        self.entries += [Entry(each, role.relation, role, quote) for each in owner.each()]
+        if role.species:
+            self.entries.append(Entry(role, "is_a", role.species, quote))
+
+    def reading(self) -> Reading:
+        events: dict[LifeEvent, None] = {}
+        claims: dict[tuple[object, ...], Claim] = {}
+        for entry in self.entries:
+            subject = entry.subject.mention()
+            if subject is None:
+                continue
+            event = None
+            if entry.event and entry.when and not isinstance(subject, Me):
+                event = LifeEvent(subject, entry.event, entry.when, entry.quote)
+                events[event] = None
+            if claim := _claim(entry, subject, event):
+                key = (claim.subject, claim.relation, claim.object, claim.stance)
+                if key not in claims or (claim.when and not claims[key].when):
+                    claims[key] = claim
+        return Reading(tuple(_still_standing(claims)), tuple(events), self.takes_back)
+
+
+def _claim(entry: Entry, subject: Mention, event: LifeEvent | None) -> Claim | None:
+    relation, value = entry.relation, entry.object
+    is_animal = entry.subject.meant.species is not None
+    if relation is None or (is_animal and relation not in _OF_ANIMALS):
+        return None
+    if is_animal and relation == "is_a" and isinstance(subject, Related):
+        return None
+    target: Mention | str | None
+    if isinstance(value, Referent):
+        target = value.mention()
+        if not isinstance(target, Named):
+            if entry.stance is Stance.HOLDS:
+                return None
+            target = None
+    else:
+        target = Named(value) if value and relation in _TAKES_A_NAME else value
+    if target == subject or (target is None and entry.stance is Stance.HOLDS):
+        return None
+    subject_type = EntityType.ANIMAL if is_animal else EntityType.PERSON
+    if relation == "located_in":
+        subject_type = EntityType.ORGANIZATION
+    return Claim(
+        subject, subject_type, relation, target, entry.quote, entry.stance, entry.when, event
+    )
+
+
+def _still_standing(claims: dict[tuple[object, ...], Claim]) -> Iterator[Claim]:
+    """Drops what the same message ends: "I broke up with my girlfriend Anna"."""
+    over = {
+        (claim.subject, claim.relation, claim.object): position
+        for position, claim in enumerate(claims.values())
+        if claim.stance is not Stance.HOLDS
+    }
+    gone_pets = {target for _, relation, target in over if relation == "has_pet"}
+    for position, claim in enumerate(claims.values()):
+        ended_at = over.get((claim.subject, claim.relation, claim.object), position)
+        if ended_at <= position and claim.subject not in gone_pets:
+            yield claim

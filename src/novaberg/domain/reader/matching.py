@@ -1,0 +1,58 @@
+"""Runs a grammar's rules over one clause."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from novaberg.domain.reader.clauses import Clause
+from novaberg.domain.reader.grammar import Grammar, Rule
+from novaberg.domain.reader.patterns import NO_MATCH, Filled, Value
+from novaberg.domain.reader.predicates import Predicate
+from novaberg.domain.reader.referents import Referent
+from novaberg.domain.reader.tokens import Token
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    rule: Rule
+    subject: Referent
+    objects: list[Value]
+    # The words in which a negation would deny the rule.
+    scope: list[Token]
+
+    def has(self, *tags: str) -> bool:
+        return any(token.has(*tags) for token in self.scope)
+
+
+def matches(clause: Clause, predicates: list[Predicate], grammar: Grammar) -> Iterator[Match]:
+    """At most one match for each rule and subject: that of the rule's first fitting pattern."""
+    done: set[tuple[int, int]] = set()
+    for predicate in predicates if clause.asserts else ():
+        for pattern, rule in grammar.predicates.candidates(predicate.tokens):
+            filled: Filled = {}
+            key = (id(rule), id(predicate.subject))
+            if key not in done and (end := pattern.match(predicate.tokens, 0, filled)) != NO_MATCH:
+                done.add(key)
+                scope = predicate.tokens[:end] + (clause.tokens if grammar.verb_second else [])
+                yield Match(rule, predicate.subject, _objects(filled), scope)
+    yield from _statements(clause, grammar)
+
+
+def _statements(clause: Clause, grammar: Grammar) -> Iterator[Match]:
+    """Patterns that place their own subject, as in "{whose} hobby is {thing}"."""
+    tokens = clause.tokens + clause.tail
+    for pattern, rule in grammar.statements.candidates(tokens):
+        if not clause.asserts and not rule.presupposed:
+            continue
+        for start in range(len(clause.tokens)):
+            filled: Filled = {}
+            if (end := pattern.match(tokens, start, filled)) == NO_MATCH:
+                continue
+            subject = (filled.pop("who", None) or filled.pop("whose"))[0]
+            assert isinstance(subject, Referent)
+            scope = [] if rule.presupposed else tokens[start:end]
+            yield Match(rule, subject, _objects(filled), scope)
+            break
+
+
+def _objects(filled: Filled) -> list[Value]:
+    return next(iter(filled.values()), [])

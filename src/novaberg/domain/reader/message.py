@@ -1,0 +1,161 @@
+"""Reads one message, sentence by sentence, with the session behind it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from functools import lru_cache
+
+from novaberg.domain.facts.proposals import Reading
+from novaberg.domain.reader.clauses import Clause, clauses
+from novaberg.domain.reader.grammar import Grammar, grammars
+from novaberg.domain.reader.ledger import Ledger
+from novaberg.domain.reader.matching import matches
+from novaberg.domain.reader.meaning import Setting, enter
+from novaberg.domain.reader.phrases import with_referents
+from novaberg.domain.reader.predicates import Subjects
+from novaberg.domain.reader.referents import Discourse, Form, Referent, agrees
+from novaberg.domain.reader.tagging import tagged
+from novaberg.domain.reader.tokens import NOTHING, Token, sentences
+
+MAX_QUOTE_CHARS = 400
+MIN_MARKERS_OF_SECOND_LANGUAGE = 2
+EARLIER_MESSAGES_FOR_PRONOUNS = 2
+EARLIER_CHARS = 2_000
+CACHED_EARLIER_MESSAGES = 256
+SENTENCES_UNDONE_BY_A_JOKE = 2
+MAX_CHARS_BEFORE_TAKING_BACK = 40
+
+
+@dataclass(frozen=True, slots=True)
+class Parsed:
+    """A sentence under one grammar."""
+
+    grammar: Grammar
+    tokens: list[Token]
+    asks: bool
+    cues: frozenset[str]
+
+
+def parse(text: str) -> Iterator[Parsed]:
+    """Each sentence in its own language; in both if it mixes them or shows neither."""
+    chosen: Sequence[Grammar] = grammars()
+    for sentence in sentences(text):
+        words = {token.word for token in sentence.tokens}
+        votes = {grammar: len(words & grammar.markers) for grammar in grammars()}
+        if most := max(votes.values()):
+            enough = min(most, MIN_MARKERS_OF_SECOND_LANGUAGE)
+            chosen = [grammar for grammar, count in votes.items() if count >= enough]
+        for grammar in chosen:
+            tokens = with_referents(tagged(sentence.tokens, grammar), grammar)
+            cues = frozenset(cue for token in tokens for cue in token.cues)
+            yield Parsed(grammar, tokens, sentence.asks, cues)
+
+
+def read(text: str, said_at: datetime, *, earlier: Sequence[str] = ()) -> Reading:
+    """What the person states in `text`. `earlier` are their previous messages, oldest first."""
+    reader = _Reader(said_at)
+    reading = reader.read(text)
+    if earlier and reader.discourse.missed_a_pronoun:
+        reader = _Reader(said_at)
+        for message in earlier[-EARLIER_MESSAGES_FOR_PRONOUNS:]:
+            reader.read(message[-EARLIER_CHARS:])
+        reading = reader.read(text)
+    if reading != Reading() and _in_role_play(earlier):
+        return _Reader(said_at).read(text, in_fiction=True)
+    return reading
+
+
+def _in_role_play(earlier: Sequence[str]) -> bool:
+    turns = (_role_play_turn(message[:EARLIER_CHARS]) for message in reversed(earlier))
+    return next((begins for begins in turns if begins is not None), False)
+
+
+@lru_cache(CACHED_EARLIER_MESSAGES)
+def _role_play_turn(message: str) -> bool | None:
+    """True if the message leaves a role play running, False if it ends one."""
+    begins = None
+    for sentence in parse(message):
+        if not sentence.cues.isdisjoint(("role_play", "reality")):
+            begins = "reality" not in sentence.cues
+    return begins
+
+
+class _Reader:
+    def __init__(self, said_at: datetime) -> None:
+        self.discourse = Discourse()
+        self._said_at = said_at
+        self._ledger = Ledger()
+        self._text = ""
+        self._in_fiction = self._corrects = False
+
+    def read(self, text: str, in_fiction: bool = False) -> Reading:
+        parsed = list(parse(text))
+        self._ledger, self._text, self._in_fiction = Ledger(), text, in_fiction
+        self._corrects = any("error" in sentence.cues for sentence in parsed)
+        starts: list[int] = []
+        for sentence in parsed:
+            starts.append(len(self._ledger.entries))
+            self.discourse.next_sentence()
+            self._sentence(sentence, starts[-SENTENCES_UNDONE_BY_A_JOKE:][0])
+        return self._ledger.reading()
+
+    def _sentence(self, sentence: Parsed, recent_entries: int) -> None:
+        grammar = sentence.grammar
+        subjects = Subjects(grammar.verb_second)
+        before = NOTHING
+        for clause in clauses(sentence.tokens, sentence.asks, grammar.verb_second):
+            if "reality" in sentence.cues:
+                self._in_fiction = False
+            elif not clause.cues.isdisjoint(("fiction", "role_play")):
+                self._in_fiction = True
+            if "joke" in clause.cues:
+                del self._ledger.entries[recent_entries:]
+            elif not self._in_fiction:
+                quote = self._quote(sentence, clause)
+                self._take_back(clause, recent_entries)
+                self._meet(clause, before, quote)
+                hedged = "unreal" in sentence.cues
+                setting = Setting(self._text, self._said_at, clause, quote, self._corrects, hedged)
+                predicates = subjects.predicates(clause)
+                for match in matches(clause, predicates, grammar):
+                    enter(match, setting, self._ledger)
+                    if match.subject.form is Form.NAME:
+                        self.discourse.meet(match.subject)
+            before = clause.tokens[-1]
+
+    def _quote(self, sentence: Parsed, clause: Clause) -> str:
+        tokens = sentence.tokens
+        if tokens[-1].end - tokens[0].start > MAX_QUOTE_CHARS:
+            tokens = clause.tokens + clause.tail
+        return self._text[tokens[0].start : tokens[-1].end]
+
+    def _take_back(self, clause: Clause, recent_entries: int) -> None:
+        """After a statement in the same message, it is that statement which is withdrawn."""
+        if "takes_back" not in clause.cues or not clause.asserts:
+            return
+        if self._ledger.entries:
+            del self._ledger.entries[recent_entries:]
+        elif clause.tokens[0].start <= MAX_CHARS_BEFORE_TAKING_BACK:
+            quote = self._text[clause.tokens[0].start : clause.tokens[-1].end]
+            self._ledger.takes_back = self._ledger.takes_back or quote
+
+    def _meet(self, clause: Clause, before: Token, quote: str) -> None:
+        for token in clause.tokens:
+            if not (referent := token.referent):
+                continue
+            if referent.form is Form.RELATIVE_PRONOUN:
+                _attach(referent, token, before)
+            self.discourse.meet(referent)
+            if referent.form in (Form.ROLE, Form.GROUP):
+                self._ledger.introduce(referent, quote)
+
+
+def _attach(pronoun: Referent, token: Token, before: Token) -> None:
+    """ "Who" means the phrase just before it; "der" and "die" may also reach further back."""
+    if before.referent and before.has("WHO"):
+        pronoun.plural = before.referent.plural
+        if agrees(pronoun, before.referent.meant) and not before.has("PLACE"):
+            pronoun.antecedent = before.referent.meant
+            return
+    if token.has("THE") and not before.has("NOUN", "JOB"):
+        pronoun.form = Form.PRONOUN

@@ -1,0 +1,90 @@
+"""Scores any reader of facts against model-labelled messages."""
+
+import json
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from importlib.resources import files
+
+from novaberg.domain.facts.proposals import Me, Mention, Named, Reading, Stance
+
+Triple = tuple[str, str, str]
+SPEAKER = "ME"
+
+
+@dataclass(frozen=True, slots=True)
+class Case:
+    language: str
+    text: str
+    facts: frozenset[Triple]
+
+
+@dataclass(frozen=True, slots=True)
+class Score:
+    right: int = 0
+    wrong: int = 0
+    missed: int = 0
+
+    @property
+    def precision(self) -> float:
+        """1.0 when nothing was proposed."""
+        return self.right / (self.right + self.wrong) if self.right + self.wrong else 1.0
+
+    @property
+    def recall(self) -> float:
+        """1.0 when there was nothing to find."""
+        return self.right / (self.right + self.missed) if self.right + self.missed else 1.0
+
+
+def parse_cases(jsonl: str) -> list[Case]:
+    rows = [json.loads(line) for line in jsonl.split("\n") if line.strip()]
+    return [Case(row["lang"], row["text"], frozenset(map(tuple, row["facts"]))) for row in rows]
+
+
+def load_cases() -> list[Case]:
+    """The cases that ship with the package."""
+    resource = files("novaberg.domain.reader") / "cases.jsonl"
+    return parse_cases(resource.read_text(encoding="utf-8"))
+
+
+def score(
+    reader: Callable[[str], Iterable[Triple]], cases: Iterable[Case] | None = None
+) -> dict[str, Score]:
+    """The score of `reader` in each language, case-blind and ignoring `has_type`."""
+    scores: dict[str, Score] = {}
+    for case in load_cases() if cases is None else cases:
+        found, expected = comparable(reader(case.text)), comparable(case.facts)
+        so_far = scores.get(case.language, Score())
+        scores[case.language] = Score(
+            so_far.right + len(found & expected),
+            so_far.wrong + len(found - expected),
+            so_far.missed + len(expected - found),
+        )
+    return scores
+
+
+def comparable(triples: Iterable[Triple]) -> set[Triple]:
+    return {
+        (subject.casefold(), relation, value.casefold())
+        for subject, relation, value in triples
+        if relation != "has_type"
+    }
+
+
+def triples_of(reading: Reading) -> set[Triple]:
+    """The facts that `reading` asserts. Those about someone who has no name are left out."""
+    labelled = (
+        (_label(claim.subject), claim.relation, _label(claim.object))
+        for claim in reading.claims
+        if claim.stance is Stance.HOLDS
+    )
+    return {
+        (subject, relation, value) for subject, relation, value in labelled if subject and value
+    }
+
+
+def _label(part: Mention | str | None) -> str | None:
+    if isinstance(part, Me):
+        return SPEAKER
+    if isinstance(part, Named):
+        return part.name
+    return part if isinstance(part, str) else None

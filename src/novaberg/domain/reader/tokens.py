@@ -1,0 +1,122 @@
+"""Cuts text into tokens and sentences. Knows no language."""
+
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from itertools import pairwise
+
+from novaberg.domain.reader.referents import Referent
+
+MAX_QUOTED_NAME_WORDS = 2
+
+_LETTER = r"[\w\u0300-\u036f]"
+_TOKEN = re.compile(
+    rf"""
+    (?P<link>https?://\S+)
+    | (?P<abbreviation>\b(?:Dr|Mrs?|Ms|Prof|St|Mt|bzw|ca|vs|e\.g|z\.\ ?B|(?:[A-Z]\.){{1,3}}[A-Z])\.)
+    | (?P<date>\d{{1,2}}\.\d{{1,2}}\.(?:\d{{4}}|\d\d)?|\d{{1,2}}[/:]\d{{1,2}}(?:/\d{{2,4}})?)
+    | (?P<ordinal>(?<=[mnr]\ )\d{{1,2}}\.|\d{{1,2}}\.(?=\ ?(?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)))
+    | (?P<word>{_LETTER}+(?:[-'’´`&]{_LETTER}+)*)
+    | (?P<stop>[.!?…\n]+)
+    | (?P<quote>["„“”«»‚‘’'`])
+    | (?P<mark>[:;]-?[()DP](?!\w)|\S)
+    """,
+    re.VERBOSE,
+)
+_APOSTROPHES = str.maketrans("’´`", "'''")
+_SINGLE_QUOTES = "‚‘’'"
+
+
+@dataclass(slots=True)
+class Token:
+    """A word or, after merging, a phrase. Patterns test `tags`, which include `word` itself."""
+
+    word: str
+    start: int
+    end: int
+    text: str
+    tags: frozenset[str] = frozenset()
+    referent: Referent | None = None
+    cues: tuple[str, ...] = ()
+
+    def has(self, *tags: str) -> bool:
+        return not self.tags.isdisjoint(tags)
+
+
+NOTHING = Token("", 0, 0, "", frozenset({"EDGE"}))
+
+
+def at(tokens: Sequence[Token], index: int) -> Token:
+    """The token at `index`, or NOTHING beyond either end."""
+    return tokens[index] if 0 <= index < len(tokens) else NOTHING
+
+
+def written(tokens: Sequence[Token]) -> str:
+    """The tokens' words as the person wrote them, with single spaces."""
+    parts = [tokens[0].text]
+    for before, token in pairwise(tokens):
+        if token.start >= before.end:
+            parts.append(token.text if token.start == before.end else " " + token.text)
+    return "".join(parts)
+
+
+def merge(tokens: Sequence[Token], tags: frozenset[str], referent: Referent | None = None) -> Token:
+    word = "_".join(token.word for token in tokens)
+    cues = tuple(cue for token in tokens for cue in token.cues)
+    return Token(word, tokens[0].start, tokens[-1].end, written(tokens), tags, referent, cues)
+
+
+@dataclass(slots=True)
+class Sentence:
+    tokens: list[Token]
+    asks: bool
+
+
+def sentences(text: str) -> Iterator[Sentence]:
+    """The sentences of `text`, each quotation reduced to one opaque token."""
+    tokens: list[Token] = []
+    for kind, token in _without_quotations(text):
+        if kind != "stop":
+            tokens.append(token)
+        elif tokens:
+            yield Sentence(tokens, "?" in token.text)
+            tokens = []
+    if tokens:
+        yield Sentence(tokens, False)
+
+
+def _without_quotations(text: str) -> Iterator[tuple[str | None, Token]]:
+    quoted: list[tuple[str | None, Token]] = []
+    opener = ""
+    for found in _TOKEN.finditer(text):
+        kind, part = found.lastgroup, found.group()
+        word = part.lower() if part.isascii() else part.lower().translate(_APOSTROPHES)
+        token = Token(word, found.start(), found.end(), part)
+        if kind != "quote":
+            if opener:
+                quoted.append((kind, token))
+            else:
+                yield kind, token
+        elif not opener:
+            # After a letter or digit it is a genitive ("Jonas'") or an inch mark.
+            if not text[token.start - 1 : token.start].isalnum():
+                opener = part
+            elif part in _SINGLE_QUOTES:
+                yield kind, Token("'s", token.start, token.end, part)
+        elif (opener in _SINGLE_QUOTES) == (part in _SINGLE_QUOTES):
+            yield from _quotation(quoted)
+            quoted, opener = [], ""
+    if opener and opener in _SINGLE_QUOTES:  # an elision such as 'cause
+        yield from quoted
+
+
+def _quotation(quoted: list[tuple[str | None, Token]]) -> Iterator[tuple[str | None, Token]]:
+    words = [token for kind, token in quoted if kind != "stop"]
+    if not words:
+        return
+    if len(words) <= MAX_QUOTED_NAME_WORDS and all(word.text[0].isupper() for word in words):
+        yield from quoted
+        return
+    yield "word", Token("<quotation>", words[0].start, words[-1].end, "")
+    if quoted[-1][0] == "stop":
+        yield "mark", Token(";", words[-1].end, words[-1].end, "")
