@@ -29,6 +29,7 @@ class Rule:
     tense: str = "present"
     event: str | None = None
     presupposed: bool = False
+    of_speaker: bool = False
 
 
 class Grammar:
@@ -54,14 +55,17 @@ class Grammar:
             for meaning in [Rule(**{key: entry[key] for key in entry if key != "patterns"})]
             for source in entry["patterns"]
         ]
-        self.predicates = PatternIndex(each for each in patterns if "{who" not in each[0].source)
-        self.statements = PatternIndex(each for each in patterns if "{who" in each[0].source)
+        self.predicates = PatternIndex(each for each in patterns if not _has_subject(*each))
+        self.statements = PatternIndex(each for each in patterns if _has_subject(*each))
         cue_notation = Notation(rules["shorthands"], SLOTS, _SKIPPED_IN_CUES)
         self.cues: PatternIndex[str] = PatternIndex(
             (Pattern(source, cue_notation), cue)
             for cue, sources in _load(language, "cues").items()
             for source in sources
         )
+
+    def knows(self, word: str) -> bool:
+        return word.partition("'")[0] in self._classes
 
     def is_phrase(self, words: str) -> bool:
         return words in self._classes or words in _proper_names()
@@ -105,6 +109,10 @@ class Grammar:
                 if not self._compounds.isdisjoint(tags):
                     return [tag for tag in tags if tag in self._compounds]
         return []
+
+
+def _has_subject(pattern: Pattern, rule: Rule) -> bool:
+    return rule.of_speaker or "{who" in pattern.source
 
 
 @cache

@@ -7,8 +7,11 @@ from novaberg.domain.reader.clauses import Clause
 from novaberg.domain.reader.grammar import Grammar, Rule
 from novaberg.domain.reader.patterns import NO_MATCH, Filled, Value
 from novaberg.domain.reader.predicates import Predicate
-from novaberg.domain.reader.referents import Referent
-from novaberg.domain.reader.tokens import Token
+from novaberg.domain.reader.referents import Form, Referent
+from novaberg.domain.reader.tokens import Token, at
+
+# In "I'm fine, Caroline" the name is the listener's.
+_NEEDS_ITS_OWN_VERB = ("named", "@is_role")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,6 +33,8 @@ def matches(clause: Clause, predicates: list[Predicate], grammar: Grammar) -> It
         for pattern, rule in grammar.predicates.candidates(predicate.tokens):
             filled: Filled = {}
             key = (id(rule), id(predicate.subject))
+            if predicate.borrows_verb and rule.relation in _NEEDS_ITS_OWN_VERB:
+                continue
             if key not in done and (end := pattern.match(predicate.tokens, 0, filled)) != NO_MATCH:
                 done.add(key)
                 scope = predicate.tokens[:end] + (clause.tokens if grammar.verb_second else [])
@@ -47,12 +52,16 @@ def _statements(clause: Clause, grammar: Grammar) -> Iterator[Match]:
             filled: Filled = {}
             if (end := pattern.match(tokens, start, filled)) == NO_MATCH:
                 continue
-            subject = (filled.pop("who", None) or filled.pop("whose"))[0]
+            placed = filled.pop("who", None) or filled.pop("whose", None)
+            subject = placed[0] if placed else Referent(Form.SPEAKER)
             assert isinstance(subject, Referent)
             scope = [] if rule.presupposed else tokens[start:end]
+            if at(tokens, start - 1).has("NOT") and not rule.presupposed:
+                break  # "Don't call me Bex"
             yield Match(rule, subject, _objects(filled), scope)
             break
 
 
 def _objects(filled: Filled) -> list[Value]:
-    return next(iter(filled.values()), [])
+    """The first slot holds the object; slots are filled from the last to the first."""
+    return next(reversed(filled.values()), [])

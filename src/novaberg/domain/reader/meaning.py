@@ -13,6 +13,7 @@ from novaberg.domain.reader.referents import Form, Referent
 from novaberg.domain.reader.times import stated_time
 
 _TIMELESS = frozenset({"born_in", "birthday", "comes_from", "named"})
+_TOPICS = ("habit", "work_talk")
 _TASTES = frozenset({"likes", "dislikes", "has_hobby"})
 
 
@@ -24,8 +25,13 @@ class Setting:
     said_at: datetime
     clause: Clause
     quote: str
-    corrects: bool  # the message says that something was got wrong
+    message_cues: frozenset[str]
     hedged: bool  # the sentence has a condition or a doubt somewhere
+
+    @property
+    def corrects(self) -> bool:
+        """Whether the message says that something was got wrong."""
+        return "error" in self.message_cues
 
     def has(self, *tags: str) -> bool:
         return any(token.has(*tags) for token in self.clause.tokens)
@@ -94,9 +100,7 @@ def _fits_its_time(match: Match, setting: Setting) -> bool:
         return False
     if rule.needs == "since":
         return setting.has("SINCE", "ALWAYS") and not setting.has("UNTIL")
-    if rule.needs == "habit":
-        return "habit" in cues
-    return rule.needs != "time" or setting.has("TIME")
+    return rule.needs not in _TOPICS or rule.needs in setting.message_cues
 
 
 def _when(match: Match, setting: Setting, stance: Stance) -> Period | None:

@@ -42,8 +42,11 @@ def parse(text: str) -> Iterator[Parsed]:
     for sentence in sentences(text):
         words = {token.word for token in sentence.tokens}
         votes = {grammar: len(words & grammar.markers) for grammar in grammars()}
-        if most := max(votes.values()):
-            enough = min(most, MIN_MARKERS_OF_SECOND_LANGUAGE)
+        enough = min(max(votes.values()), MIN_MARKERS_OF_SECOND_LANGUAGE)
+        if not enough or min(votes.values()) == enough < MIN_MARKERS_OF_SECOND_LANGUAGE:
+            votes = {grammar: sum(map(grammar.knows, words)) for grammar in grammars()}
+            enough = max(votes.values())
+        if enough:
             chosen = [grammar for grammar, count in votes.items() if count >= enough]
         for grammar in chosen:
             tokens = with_referents(tagged(sentence.tokens, grammar), grammar)
@@ -86,12 +89,13 @@ class _Reader:
         self._said_at = said_at
         self._ledger = Ledger()
         self._text = ""
-        self._in_fiction = self._corrects = False
+        self._in_fiction = False
+        self._cues: frozenset[str] = frozenset()
 
     def read(self, text: str, in_fiction: bool = False) -> Reading:
         parsed = list(parse(text))
         self._ledger, self._text, self._in_fiction = Ledger(), text, in_fiction
-        self._corrects = any("error" in sentence.cues for sentence in parsed)
+        self._cues = frozenset(cue for sentence in parsed for cue in sentence.cues)
         starts: list[int] = []
         for sentence in parsed:
             starts.append(len(self._ledger.entries))
@@ -115,7 +119,7 @@ class _Reader:
                 self._take_back(clause, recent_entries)
                 self._meet(clause, before, quote)
                 hedged = "unreal" in sentence.cues
-                setting = Setting(self._text, self._said_at, clause, quote, self._corrects, hedged)
+                setting = Setting(self._text, self._said_at, clause, quote, self._cues, hedged)
                 predicates = subjects.predicates(clause)
                 for match in matches(clause, predicates, grammar):
                     enter(match, setting, self._ledger)

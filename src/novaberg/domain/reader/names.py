@@ -4,7 +4,8 @@ from collections.abc import Iterator
 
 from novaberg.domain.reader.message import parse
 from novaberg.domain.reader.referents import Form, Referent
-from novaberg.domain.reader.tokens import Token, at
+from novaberg.domain.reader.slots import MAX_PROPER_WORDS
+from novaberg.domain.reader.tokens import Token, at, written
 
 
 def names_in(text: str) -> list[str]:
@@ -14,26 +15,54 @@ def names_in(text: str) -> list[str]:
 
 
 def _names(tokens: list[Token]) -> Iterator[str]:
-    for index, token in enumerate(tokens):
-        referent = token.referent
-        if referent and (referent.form is not Form.NAME or _is_sure(tokens, index)):
-            yield from _names_of(referent)
-        elif (
-            token.has("PLACE") and (token.has("CAPITAL") or at(tokens, index - 1).has("LOCATIVE"))
-        ) or (token.has("PROPER") and token.has("NAME")):
+    index = 0
+    while index < len(tokens):
+        token, end = tokens[index], _title_end(tokens, index)
+        if end > index + 1:
+            yield written(tokens[index:end])
+        elif token.referent and (token.referent.form is not Form.NAME or _is_sure(tokens, index)):
+            yield from _names_of(token.referent)
+        elif _is_place(tokens, index) or {"PROPER", "NAME", "UNLISTED"} <= token.tags:
             yield token.text
+        index = end
+
+
+def _title_end(tokens: list[Token], start: int) -> int:
+    """Past a run of English capitals, as in "Grand Canyon" and "Lord of the Rings"."""
+    end = start + 1
+    if _is_title_word(tokens[start]):
+        for index in range(start + 1, start + MAX_PROPER_WORDS):
+            if _is_title_word(at(tokens, index)):
+                end = index + 1
+            elif not (at(tokens, index).has("IN_NAME") or at(tokens, index - 1).has("OF")):
+                break
+    return end
+
+
+def _is_title_word(token: Token) -> bool:
+    return token.has("PROPER") and token.has("NAME") and not token.has("WHOSE")
+
+
+def _is_place(tokens: list[Token], index: int) -> bool:
+    token = tokens[index]
+    if not token.has("PLACE"):
+        return False
+    unambiguous = token.has("CAPITAL") and token.has("UNLISTED")
+    return unambiguous or at(tokens, index - 1).has("in", "nach", "aus", "from")
 
 
 def _is_sure(tokens: list[Token], index: int) -> bool:
-    token = tokens[index]
-    if token.has("PROPER", "PLACE", "WHOSE") or " " in token.text:
-        return True
-    if token.has("FIRST_NAME") and not token.has("ALSO_A_WORD"):
+    token, after = tokens[index], at(tokens, index + 1)
+    if token.has("FIRST_NAME"):
+        if token.has("PROPER") or not token.has("ALSO_A_WORD", "LISTED"):
+            return True
+    elif token.has("LISTED") and not token.has("PLACE", "TITLE"):
+        return False
+    if token.has("PROPER", "PLACE", "WHOSE", "TITLE") or " " in token.text:
         return True
     if token.has("CAPITAL_NOUN") and at(tokens, index - 1).has("in", "nach", "bei"):
-        return True
-    after = at(tokens, index + 1)
-    return after.has("OF_PEOPLE") and after.has("THIRD")
+        return not after.has("NOUN")
+    return after.has("OF_PEOPLE")
 
 
 def _names_of(referent: Referent) -> Iterator[str]:

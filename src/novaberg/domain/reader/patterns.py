@@ -24,7 +24,15 @@ NO_MATCH = -1
 CLAUSE_EDGE = frozenset({"EDGE", "BREAK", "CONJUNCTION"})
 _ENDS_GAP = CLAUSE_EDGE | {"VERB", "PRONOUN", "MODAL", "to", "TOPIC"}
 # Poor keys for the index, since most clauses have one.
-_FREQUENT = frozenset({"BE", "HAVE", "A", "THE", "in", "to", "i", "ich", "is", "ist", "that"})
+_FREQUENT = frozenset({"BE", "HAVE", "A", "THE", "MY", "WHOSE", "YOU", "in", "to", "i", "that"})
+_TAG_OF_SLOT = {
+    "{allergy}": "ALLERGY",
+    "{job}": "JOB",
+    "{language}": "LANGUAGE",
+    "{pastime}": "PASTIME",
+    "{known_place}": "PLACE",
+    "{whose}": "WHOSE",
+}
 _PART = re.compile(r"[()/?*]|[^\s()/?*]+")
 
 Value = str | Referent
@@ -115,6 +123,8 @@ def _required(parts: list[_Part]) -> list[frozenset[str]]:
             each = [_required(branch) for branch in part.branches]
             if all(each):
                 required.append(frozenset[str]().union(*map(_best_key, each)))
+        elif part.source in _TAG_OF_SLOT:
+            required.append(frozenset({_TAG_OF_SLOT[part.source]}))
         elif part.source[0] not in "{!<.^$":
             required.append(frozenset(part.source.split("|")))
     return required

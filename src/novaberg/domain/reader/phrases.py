@@ -13,6 +13,7 @@ from novaberg.domain.reader.tokens import Token, at, merge, written
 MAX_MODIFIERS = 4
 _WHO = frozenset({"WHO", "FUNCTION"})
 _WHOSE = frozenset({"WHOSE", "FUNCTION"})
+_KEPT_BY_NAME = frozenset({"FIRST_NAME", "PROPER", "TITLE"})
 _Found = tuple[Referent, int]
 
 
@@ -55,7 +56,8 @@ class _Phrases:
             # A lone word keeps its classes: "Jazz" may turn out to be a thing, "ihr" an object.
             tags = first.tags | (tags - {"FUNCTION"})
         elif referent.form is Form.NAME and not possesses:
-            tags = frozenset({"WHO", "NAME", "CAPITAL", *first.tags & {"FIRST_NAME", "PROPER"}})
+            inner = self._tokens[start + first.has("THE")].tags
+            tags = frozenset({"WHO", "NAME", "CAPITAL", *inner & _KEPT_BY_NAME})
         return merge(self._tokens[start:end], tags, referent), end
 
     def _head(self, start: int) -> tuple[Referent, int, bool] | None:
@@ -65,7 +67,12 @@ class _Phrases:
             return Referent(Form.SPEAKER, plural=token.has("WE")), start + 1, token.has("MY")
         if token.has("THIRD_PERSON", "THEIR"):
             pronoun = Referent(Form.PRONOUN, gender=gender_of(token), plural=token.has("PLURAL"))
-            return pronoun, start + 1, token.has("THEIR")
+            is_object = token.has("ALSO_OBJECT") and self._at(start + 1).has(
+                "NAME", "EDGE", "BREAK"
+            )
+            return pronoun, start + 1, token.has("THEIR") and not is_object
+        if token.has("POINTS") and self._at(start + 1).has("BE") and self._at(start + 2).has("MY"):
+            return Referent(Form.PRONOUN), start + 1, False  # "…Gudrun, das ist meine Nachbarin"
         if self._is_relative_pronoun(start):
             return Referent(Form.RELATIVE_PRONOUN, gender=gender_of(token)), start + 1, False
         if token.has("A", "THE", "NUMBER", "COUNT"):

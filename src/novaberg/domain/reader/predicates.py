@@ -18,6 +18,8 @@ _BEFORE_VERB = ("ADVERB", "TIME", "NOT", "SUPPORT", "INTERJECTION", "GREETING")
 class Predicate:
     subject: Referent
     tokens: list[Token]
+    # "I'm 34, a nurse": the verb comes from the clause before.
+    borrows_verb: bool = False
 
 
 class Subjects:
@@ -31,24 +33,28 @@ class Subjects:
         self._under_modal = False
 
     def predicates(self, clause: Clause) -> list[Predicate]:
-        tokens = clause.tokens
         stated = list(self._stated(clause))
-        found = stated or list(self._dropped(clause))
-        if clause.is_fragment and not self._verb_second and stated:
+        if clause.is_fragment:
             found = [*stated, *self._dropped(clause)]
-        if not clause.is_fragment:
-            verb = next((token for token in tokens if token.has("VERB")), NOTHING)
-            negated = any(token.has("NOT") for token in tokens)
-            self._subject = found[0].subject if found else None
-            self._copula = verb if verb.has("BE") and not negated else None
-            self._has_spoken = self._has_spoken or any(not t.has(*_BEFORE_VERB) for t in tokens)
-            under_modal = any(token.has("MODAL", "INTENT") for token in tokens)
-            self._under_modal = under_modal or (self._under_modal and not stated)
-        elif found and not self._subject and clause.first is tokens[-1]:
-            self._subject = found[0].subject
-        elif clause.first.has("WHO") and not self._subject and clause.first is tokens[-1]:
-            self._subject = clause.first.referent
+            if clause.first.has("WHO") and clause.first is clause.tokens[-1] and not self._subject:
+                self._subject = clause.first.referent
+            elif stated:
+                self._subject, self._copula = stated[0].subject, None
+            return found
+        found = stated or list(self._dropped(clause))
+        self._remember(clause, found, bool(stated))
         return found
+
+    def _remember(self, clause: Clause, found: list[Predicate], stated: bool) -> None:
+        tokens = clause.tokens
+        verb = next((token for token in tokens if token.has("VERB")), NOTHING)
+        negated = any(token.has("NOT") for token in tokens)
+        has_subject = found and (stated or clause.first.has("VERB", "PREDICATE", "TIME", "NOT"))
+        self._subject = found[0].subject if has_subject else None
+        self._copula = verb if verb.has("BE") and not negated else None
+        self._has_spoken = True
+        under_modal = any(token.has("MODAL", "INTENT") for token in tokens)
+        self._under_modal = under_modal or (self._under_modal and not stated)
 
     def _stated(self, clause: Clause) -> Iterator[Predicate]:
         tokens = clause.tokens
@@ -57,7 +63,8 @@ class Subjects:
                 continue
             subject, start = _with_partner(tokens, index)
             before = at(tokens, start - 1)
-            if before.has("PREPOSITION", "DETERMINER", "WHOSE") and not token.has("I", "WE"):
+            governed = before.has("PREPOSITION", "DETERMINER", "WHOSE") and before.word != "that"
+            if governed and not token.has("PRONOUN"):
                 continue
             if self._verb_second:
                 yield from _german_orders(clause, subject, start, index)
@@ -69,11 +76,16 @@ class Subjects:
         start = next((i for i, token in enumerate(tokens) if not token.has(*_BEFORE_VERB)), None)
         if start is None or clause.opener.has("SUBORDINATES"):
             return
-        verb, rest = tokens[start], tokens + clause.tail
+        verb = tokens[start]
+        rest = [
+            token for token in tokens if not token.has("INTERJECTION", "GREETING")
+        ] + clause.tail
         if self._under_modal and not (self._verb_second and verb.has("VERB")):
             return
-        if not verb.has("VERB") and self._copula and self._subject:
-            yield Predicate(self._subject, [self._copula, *rest])
+        if verb.has("NEEDS_SUBJECT") and not clause.opener.has("AND"):
+            return
+        if clause.is_fragment and self._copula and self._subject:
+            yield Predicate(self._subject, [self._copula, *rest], borrows_verb=True)
         if self._verb_second and not verb.has("VERB") and tokens[-1].has("VERB"):
             if self._subject and clause.opener.has("AND") and _agrees(self._subject, tokens[-1]):
                 yield Predicate(self._subject, [tokens[-1], *tokens[:-1]])
@@ -87,7 +99,7 @@ class Subjects:
             return True
         if verb.has("THIRD") or (self._verb_second and verb.has("VERB")):
             return False
-        return not self._has_spoken or (not self._subject and clause.opener.has("BREAK"))
+        return not self._has_spoken or (clause.opener.has("BREAK") and not verb.has("PAST"))
 
 
 def _with_partner(tokens: list[Token], index: int) -> tuple[Referent, int]:
@@ -113,6 +125,8 @@ def _german_orders(clause: Clause, subject: Referent, start: int, last: int) -> 
     tokens = clause.tokens
     before, after = at(tokens, start - 1), at(tokens, last + 1)
     rest = tokens[last + 1 :]
+    if after.has("AFTER_SUBJECT") and at(tokens, last + 2).has("VERB"):  # "Ich dagegen mag…"
+        after = tokens[last + 2]
     if after.has("VERB") and _agrees(subject, after):
         if tokens[last].has("PRONOUN") or not at(tokens, last + 2).has("I", "WE", "YOU"):
             yield Predicate(subject, rest + clause.tail)

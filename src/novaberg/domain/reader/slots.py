@@ -151,7 +151,9 @@ def _organization(tokens: Sequence[Token], start: int) -> _Span:
     if at(tokens, end).word == "'s" and at(tokens, end + 1).has(*_PHRASE_END):
         end += 1
     named_alone = end == start + 1 and token.has("FIRST_NAME") and not token.has("ALSO_A_WORD")
-    if named_alone and at(tokens, start - 1).has("for", "für"):
+    if token.has("PLACE") and end == start + 1 and " " not in token.text:
+        return None
+    if named_alone and not at(tokens, start - 1).has("at", "bei"):
         return None
     return (start, end) if token.has("CAPITAL_NOUN") or not at(tokens, end).has("NOUN") else None
 
@@ -197,6 +199,9 @@ def _thing(tokens: Sequence[Token], start: int) -> _Span:
     if words[0].has("CAPITAL_NOUN") or words[-1].has("CAPITAL_NOUN"):
         return start, end
     after = at(tokens, end)
+    unfinished = len(words) > 1 or not after.has(*_EDGE, "ADVERB", "TIME")
+    if words[0].has("GERUND") and not words[0].has("PASTIME", "PROPER") and unfinished:
+        return None  # "sinking into other worlds"
     incomplete = after.has("DETERMINER", "PRONOUN", "WHOSE", "NUMBER", "of", "to", "PARTICLE", "'s")
     return None if incomplete and not after.has("I") else (start, end)
 
@@ -224,7 +229,9 @@ def _given_name(tokens: Sequence[Token], start: int) -> _Span:
 def _sure_name(tokens: Sequence[Token], start: int) -> _Span:
     """A word that is a name by itself, for use after "is"."""
     token = tokens[start]
-    if not token.has("NAME") or token.has("PEOPLE", "LANGUAGE", "JOB", "WHOSE"):
+    if token.has("JOB") and not (token.has("FIRST_NAME") and token.has("PROPER")):
+        return None
+    if not token.has("NAME") or token.has("PEOPLE", "LANGUAGE", "WHOSE"):
         return None
     vouched = token.has("FIRST_NAME") or (token.has("PROPER") and not token.has("PLACE", "DEMONYM"))
     return (start, start + 1) if vouched else None
@@ -252,6 +259,13 @@ def _date(tokens: Sequence[Token], index: int) -> tuple[list[Value], int] | None
     return ([date], index + 1) if has_month else None
 
 
+def _allergy(tokens: Sequence[Token], index: int) -> tuple[list[Value], int] | None:
+    """The allergen in a compound such as "Erdnussallergie"."""
+    token = tokens[index]
+    allergen = token.text[: token.word.rfind("allergie")].rstrip("-")
+    return ([allergen], index + 1) if token.has("ALLERGY") and allergen else None
+
+
 def _referent(tag: str, *forms: Form) -> Slot:
     def slot(tokens: Sequence[Token], index: int) -> tuple[list[Value], int] | None:
         referent = tokens[index].referent
@@ -273,10 +287,10 @@ SLOTS: dict[str, Slot] = {
     "allergen": _list(_of_class("ALLERGEN")),
     "pastime": _list(_of_class("PASTIME")),
     "language": _list(_of_class("LANGUAGE")),
-    "species": _one(_of_class("ANIMAL")),
     "name": _as_name(_given_name),
     "sure_name": _as_name(_sure_name),
     "date": _date,
+    "allergy": _allergy,
     "person": _referent("WHO", Form.NAME, Form.ROLE, Form.PRONOUN),
     "role": _referent("WHO", Form.ROLE, Form.GROUP),
     "who": _referent("WHO"),

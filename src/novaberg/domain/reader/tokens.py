@@ -1,4 +1,4 @@
-"""Cuts text into tokens and sentences. Knows no language."""
+"""Cuts text into tokens and sentences. It runs before the language is known."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -10,12 +10,13 @@ from novaberg.domain.reader.referents import Referent
 MAX_QUOTED_NAME_WORDS = 2
 
 _LETTER = r"[\w\u0300-\u036f]"
+_GERMAN_MONTH = "jan|feb|mär|apr|mai|ju[nl]|aug|sep|okt|nov|dez"
 _TOKEN = re.compile(
     rf"""
     (?P<link>https?://\S+)
     | (?P<abbreviation>\b(?:Dr|Mrs?|Ms|Prof|St|Mt|bzw|ca|vs|e\.g|z\.\ ?B|(?:[A-Z]\.){{1,3}}[A-Z])\.)
     | (?P<date>\d{{1,2}}\.\d{{1,2}}\.(?:\d{{4}}|\d\d)?|\d{{1,2}}[/:]\d{{1,2}}(?:/\d{{2,4}})?)
-    | (?P<ordinal>(?<=[mnr]\ )\d{{1,2}}\.|\d{{1,2}}\.(?=\ ?(?:Jan|Feb|Mär|Apr|Mai|Ju[nl]|Aug|Sep|Okt|Nov|Dez)))
+    | (?P<ordinal>(?<=[mnr]\ )\d{{1,2}}\.|\d{{1,2}}\.(?=\ ?(?i:{_GERMAN_MONTH})))
     | (?P<word>{_LETTER}+(?:[-'’´`&]{_LETTER}+)*)
     | (?P<stop>[.!?…\n]+)
     | (?P<quote>["„“”«»‚‘’'`])
