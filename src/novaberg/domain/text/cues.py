@@ -3,13 +3,22 @@
 import re
 
 from novaberg.domain.text.language import Language
-from novaberg.domain.text.words import fold
+from novaberg.domain.text.words import fold, split_words
 
 _SENTENCE_END = re.compile(r"(?<=[.!?…])\s+|(?<=[。！？\n])")
 _QUESTION_MARKS = ("?", "？")
 _QUESTION_START = re.compile(
     r"\W*(?:what|where|who|which|why|how|when (?:did|do|does|is|was|will)|do you|did (?:i|you)"
     r"|was|wo|wer|wann|wie|warum|wieso|welche[mnrs]?|woher|wohin|wei(?:ß|ss)t du)\b",
+    re.IGNORECASE,
+)
+# Ways to put a question, which say nothing about its answer or about who gave it.
+_REQUEST = re.compile(
+    r"\b(?:(?:do|don['’]t) you (?:still |happen to )?(?:remember|recall|know)"
+    r"|(?:can|could|would|will) you(?: please)?(?: (?:tell|remind) me| remember| recall)?"
+    r"|(?:tell|remind) me|thank you"
+    r"|(?:wei(?:ß|ss)t|kannst|k(?:ö|oe)nntest|kennst) du(?: noch| mir(?: sagen)?)?"
+    r"|erinnerst du dich(?: noch)?|(?:sag|erz(?:ä|ae)hle?) mir)\b,?",
     re.IGNORECASE,
 )
 _ASKS_FOR_TIME = re.compile(
@@ -26,11 +35,11 @@ _ASKS_FOR_NAME = re.compile(
     r"|serien?|spiele?|lied|lieder|marke|firma)\b"
 )
 # A capital after a lower-case word, so neither a sentence's start nor "Thanks, Ada".
-# German capitalises all nouns, so there it takes a preposition, a verb of naming or a noun.
+# German capitalises all nouns, so there it takes a preposition, a verb of naming or "mein X".
 _NAME = re.compile(r" [a-zäöüß]+ [\"“„]?[A-ZÄÖÜ][\w]")
 _GERMAN_NAME = re.compile(
-    r" (?:[Ii]n|nach|aus|bei|mit|von|namens|hei(?:ß|ss)(?:t|en?)|[A-ZÄÖÜ]\w+) [A-ZÄÖÜ]\w"
-    r"| [\"“„»][A-ZÄÖÜ]"
+    r" (?:[Ii]n|nach|aus|bei|mit|von|namens|hei(?:ß|ss)(?:t|en?)) [A-ZÄÖÜ]\w"
+    r"|(?:[Mm]ein|[Uu]nser)\w* [A-ZÄÖÜ]\w+ [A-ZÄÖÜ]| [\"“„»][A-ZÄÖÜ]"
 )
 _TIME_WORDS = """
     yesterday today tonight tomorrow ago recently lately since weekend week weeks month months year
@@ -66,6 +75,12 @@ def split_off_questions(text: str) -> tuple[str, str]:
     return " ".join(stated), " ".join(asked)
 
 
+def without_request(question: str) -> str:
+    """From "Do you remember where I parked?" to "where I parked?"."""
+    rest = _REQUEST.sub("", question).strip()
+    return rest if any(map(str.isalnum, rest)) else question
+
+
 def asks_for_time(question: str) -> bool:
     return bool(_ASKS_FOR_TIME.search(fold(question)))
 
@@ -79,6 +94,11 @@ def holds_time(text: str, words: list[str]) -> bool:
     if not _TIME_WORD_SET.isdisjoint(words):
         return True
     return bool(_DIGIT.search(text) and _WRITTEN_DATE.search(text))
+
+
+def sentences_with_time(text: str) -> str:
+    sentences = _SENTENCE_END.split(text)
+    return " ".join(each for each in sentences if holds_time(each, split_words(each)))
 
 
 def holds_name(text: str, language: Language | None) -> bool:

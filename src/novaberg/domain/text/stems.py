@@ -9,10 +9,11 @@ from novaberg.domain.text.irregular import BASE_FORMS
 from novaberg.domain.text.language import Language
 
 # Snowball leaves German verbs half done: "wohnt", "gekauft" and "eingekauft" keep their marks.
-_PARTICIPLE = re.compile(
-    r"(ab|an|auf|aus|ein|fest|los|mit|nach|um|vor|weg|zu|zurueck)?ge(.{3,}(?:t|en))"
+# Nouns lose the same letters, but in all their forms alike.
+_PARTICIPLE_MARK = re.compile(
+    r"^(ab|an|auf|aus|ein|fest|los|mit|nach|um|vor|weg|zu|zuruck|)ge(?=....)"
 )
-_PERSON_ENDING = re.compile(r"(?<=...[^aeiou])e?t$|(?<=...[aeiou])t$")
+_PERSON_ENDING = re.compile(r"(?<=....)e?t$|(?<=..[bcgkmnp])t$")
 
 
 class _Stemmers(threading.local):
@@ -29,6 +30,5 @@ def stem(word: str, language: Language) -> str:
     word = BASE_FORMS[language].get(word, word)
     if language == "en":
         return str(_stemmers.of["en"].stemWord(word))
-    if participle := _PARTICIPLE.fullmatch(word):
-        word = (participle[1] or "") + participle[2]
-    return _PERSON_ENDING.sub("", _stemmers.of["de"].stemWord(word))
+    root = _PARTICIPLE_MARK.sub(r"\1", _stemmers.of["de"].stemWord(word))
+    return _PERSON_ENDING.sub("", root)

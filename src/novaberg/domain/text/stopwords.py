@@ -14,19 +14,20 @@ _ENGLISH = """
     yourselves
 """
 _GERMAN = """
-    ab aber alle allem allen aller alles als also am an auch auf aus bei beim bin bis bist da
-    dabei dafuer damit dann darf das dass dein deine deinem deinen deiner deines dem den denn der
-    des dich die dies diese diesem diesen dieser dieses dir doch dort du durch eigentlich ein eine
-    einem einen einer eines er es etwas euch euer eure fuer gar gegen gehabt gewesen hab habe
-    haben habt hast hat hatte hatten hattest haette hier ich ihm ihn ihnen ihr ihre ihrem ihren
-    ihrer ihres im in ins ist ja jede jedem jeden jeder jedes kann kannst kein keine keinem keinen
-    keiner koennen koennte konnte mal man mehr mein meine meinem meinen meiner meines mich mir mit
-    muessen muss musst musste nach nein nicht nichts noch nochmal nun nur ob oder ohne schon sehr
-    sei seid sein seine seinem seinen seiner seines seit sich sie sind so soll sollen sollte
-    sondern ueber um und uns unser unsere unserem unseren unserer unter viel vom von vor waehrend
-    waere wann war waren warst warum was weil welche welchem welchen welcher welches wem wen wenn
-    wer werde werden weshalb wessen wie wieder wieso will willst wir wird wirst wo wofuer woher
-    wohin wollen wollte womit woran worauf worueber wovon wuerde wurde wurden zu zum zur zwischen
+    ab aber alle allem allen aller alles als also am an auch auf aus bei beim bin bis bist da dabei
+    dafuer damit dann darf das dass dein deine deinem deinen deiner deines dem den denn der des
+    dich die dies diese diesem diesen dieser dieses dir doch dort du durch eigentlich ein eine
+    einem einen einer eines er es etwas euch euer eure fuer gar gegen gehabt gemacht gewesen hab
+    habe haben habt hast hat hatte hatten hattest haette hier ich ihm ihn ihnen ihr ihre ihrem
+    ihren ihrer ihres im in ins ist ja jede jedem jeden jeder jedes kann kannst kein keine keinem
+    keinen keiner koennen koennte konnte mache machen machst macht mal man mehr mein meine meinem
+    meinen meiner meines mich mir mit muessen muss musst musste nach nein nicht nichts noch nochmal
+    nun nur ob oder ohne schon sehr sei seid sein seine seinem seinen seiner seines seit sich sie
+    sind so soll sollen sollte sondern ueber um und uns unser unsere unserem unseren unserer unter
+    viel vom von vor waehrend waere wann war waren warst warum was weil welche welchem welchen
+    welcher welches wem wen wenn wer werde werden weshalb wessen wie wieder wieso will willst wir
+    wird wirst wo wofuer woher wohin wollen wollte womit woran worauf worueber wovon wuerde wurde
+    wurden zu zum zur zwischen
 """
 
 STOP_WORDS: dict[Language, frozenset[str]] = {

@@ -1,13 +1,14 @@
 """Fetching from Hugging Face just the files that a conversion reads."""
 
 import errno
+from http import HTTPStatus
 from pathlib import Path
 from typing import Any
 
 from huggingface_hub import hf_hub_download
 from huggingface_hub.errors import (
+    HfHubHTTPError,
     HFValidationError,
-    RemoteEntryNotFoundError,
     RepositoryNotFoundError,
 )
 from huggingface_hub.utils.tqdm import tqdm
@@ -47,12 +48,6 @@ def _fetch(
 ) -> None:
     try:
         hf_hub_download(name, file, local_dir=folder, tqdm_class=None if progress else _NoBar)
-    except RemoteEntryNotFoundError as error:
-        if required:
-            raise SetupError(
-                f"The Hugging Face model {name} has no {file}, which Novaberg needs. "
-                "Choose a sentence-transformers model that has one."
-            ) from error
     except (RepositoryNotFoundError, HFValidationError) as error:
         raise SetupError(
             f"Hugging Face has no public model called {name}. Check the embedder's name, "
@@ -62,8 +57,23 @@ def _fetch(
         # The hub's client lets the errors of its own HTTP library through.
         if isinstance(error, OSError) and error.errno in _DISK_ERRORS:
             raise
-        raise UnavailableError(
-            f"The embedder {name} could not be downloaded from Hugging Face "
-            f"({type(error).__name__} on {file}). Check the embedder's name and the network, "
-            "then try again; the network is needed only once."
-        ) from error
+        if not _is_not_found(error):
+            raise UnavailableError(
+                f"The embedder {name} could not be downloaded from Hugging Face "
+                f"({type(error).__name__} on {file}). Check the embedder's name and the network, "
+                "then try again; the network is needed only once."
+            ) from error
+        if required:
+            raise SetupError(
+                f"Hugging Face has no {file} for {name}. Check the embedder's name, "
+                "or choose a sentence-transformers model that has that file."
+            ) from error
+
+
+def _is_not_found(error: BaseException | None) -> bool:
+    """A mirror answers a bare 404, which the client reports as the cause of a network failure."""
+    while error is not None:
+        if isinstance(error, HfHubHTTPError):
+            return error.response.status_code == HTTPStatus.NOT_FOUND
+        error = error.__cause__
+    return False

@@ -12,10 +12,18 @@ from novaberg.domain.errors import SetupError
 from novaberg.ollama.embedder import Vectors
 from novaberg.ollama.embedders.manifest import Manifest
 from novaberg.ollama.embedders.model_cache import ensure_converted
-from novaberg.ollama.embedders.pieces import group_by_text, mean_direction, split_text, unit_length
+from novaberg.ollama.embedders.pieces import (
+    group_by_text,
+    mean_direction,
+    readable,
+    split_text,
+    unit_length,
+)
 from novaberg.ollama.embedders.tokenizer import load_tokenizer
 
 TOKENS_PER_BATCH = 512
+# A text that has to be cut anyway is cut small, so that one fact is not drowned in its piece.
+PIECE_TOKENS = 64
 MAX_DOCUMENT_THREADS = 4
 # Room for a token or two that only appear once prefix and piece are joined.
 SPARE_TOKENS = 2
@@ -94,11 +102,14 @@ class _Model:
         return group_by_text(vectors[np.argsort(by_length)], pieces)
 
     def _split(self, text: str, prefix: str) -> list[str]:
-        return split_text(
-            text.lower() if self._manifest.lower_case else text,
-            limit=self._manifest.max_tokens - len(self._tokenize(prefix)) - SPARE_TOKENS,
-            size=lambda part: len(self._tokenize(part)) - self._marks,
-        )
+        text = readable(text.lower() if self._manifest.lower_case else text)
+        room = self._manifest.max_tokens - len(self._tokenize(prefix)) - SPARE_TOKENS
+        if self._count_tokens(text) <= room:
+            return [text]
+        return split_text(text, limit=min(room, PIECE_TOKENS), size=self._count_tokens)
+
+    def _count_tokens(self, text: str) -> int:
+        return len(self._tokenize(text)) - self._marks
 
     def _forward(self, batch: list[list[int]]) -> Vectors:
         states = np.asarray(self._encoder.forward_batch(batch).last_hidden_state)

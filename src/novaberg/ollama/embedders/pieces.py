@@ -16,10 +16,14 @@ _BOUNDARIES = (
 _UNREADABLE = re.compile("[\x00\ud800-\udfff]")
 
 
+def readable(text: str) -> str:
+    """Without NUL and lone surrogates, which tokenizers and JSON refuse."""
+    return _UNREADABLE.sub(" ", text).strip()
+
+
 def split_text(text: str, *, limit: int, size: Callable[[str], int] = len) -> list[str]:
     """At least one piece, each of a `size` up to `limit`. Only outer whitespace is dropped."""
-    text = _UNREADABLE.sub(" ", text).strip()
-    pieces = [piece.strip() for piece in _split(text, limit, size, level=0)]
+    pieces = [piece.strip() for piece in _split(readable(text), limit, size, level=0)]
     return [piece for piece in pieces if piece] or [""]
 
 

@@ -1,12 +1,16 @@
 """Messages said at, or speaking of, a time that the question names."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 import numpy as np
+from dateutil.relativedelta import relativedelta
 from numpy.typing import NDArray
 
-from novaberg.domain.timewords import find_times
+from novaberg.domain.periods import Period
+from novaberg.domain.text.cues import sentences_with_time
+from novaberg.domain.timewords import Lean, TimeMention, find_times
 from novaberg.readmodels.recall.column import Column, Scores
 
 # People tell of a day in the days after it.
@@ -17,6 +21,10 @@ DELAYED_STRENGTH = 0.75
 # A message that speaks of "last year" says little about one day in it.
 MAX_MENTION_WIDTH = timedelta(days=31)
 MAX_TIMES_PER_QUESTION = 4
+# How far back "in June" may lie, when nothing belongs to the latest June.
+MAX_YEARS_BACK = 10
+
+_HALF_YEAR = timedelta(days=182)
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,7 +47,7 @@ class MentionedDates:
         return self._rows.nbytes + self._periods.nbytes
 
     def add(self, row: int, text: str, said_at: datetime) -> None:
-        for mention in find_times(text, said_at):
+        for mention in find_times(sentences_with_time(text), said_at):
             self._rows.extend([row])
             self._periods.extend(
                 [(mention.period.start.timestamp(), mention.period.end.timestamp())]
@@ -51,9 +59,11 @@ class MentionedDates:
         """None if the question names no time that any of the rows in `said_at` belongs to."""
         strengths = None
         for mention in reversed(find_times(text, asked_at)[:MAX_TIMES_PER_QUESTION]):
-            period = mention.period
-            matched = self._match(period.start.timestamp(), period.end.timestamp(), said_at)
-            if not matched.any():
+            for period in _readings(mention, asked_at):
+                matched = self._match(period.start.timestamp(), period.end.timestamp(), said_at)
+                if matched.any():
+                    break
+            else:
                 continue
             if period.start <= asked_at < period.end:
                 matched *= PRESENT_STRENGTH
@@ -72,3 +82,25 @@ class MentionedDates:
         overlaps = (starts < end) & (ends > start) & (ends - starts <= widest)
         strengths[rows[overlaps & (rows < len(said_at))]] = 1
         return strengths
+
+
+def _readings(mention: TimeMention, asked_at: datetime) -> Iterator[Period]:
+    """The periods that time words may mean, likeliest first."""
+    yield mention.period
+    for past in find_times(mention.text, asked_at, lean=Lean.PAST)[:1]:
+        yield past.period
+        if _leaves_year_open(mention.text, asked_at):
+            for years in range(1, min(MAX_YEARS_BACK + 1, past.period.start.year - 1)):
+                back = relativedelta(years=years)
+                yield replace(
+                    past.period, start=past.period.start - back, end=past.period.end - back
+                )
+
+
+def _leaves_year_open(words: str, asked_at: datetime) -> bool:
+    """Then looking back and looking ahead give different years, from outside the period."""
+    for moment in (asked_at, asked_at - _HALF_YEAR):
+        back, ahead = (find_times(words, moment, lean=lean) for lean in (Lean.PAST, Lean.FUTURE))
+        if back and ahead and ahead[0].period.start - back[0].period.start > _HALF_YEAR:
+            return True
+    return False

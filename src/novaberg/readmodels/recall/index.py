@@ -1,21 +1,20 @@
 """The in-memory index of one pair's messages. `docs/recall.md` explains the ranking."""
 
 from collections.abc import Collection, Iterable, Sequence
-from dataclasses import dataclass
 from datetime import datetime
 from itertools import islice
 
 import numpy as np
 
 from novaberg.domain.errors import InvalidInputError
-from novaberg.domain.text.cues import is_question
+from novaberg.domain.text.cues import is_question, without_request
 from novaberg.domain.text.language import Language, detect_language
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.ollama.embedder import Vectors
-from novaberg.readmodels.recall.column import Column, Flags, Scores
+from novaberg.readmodels.recall.column import Column, Flags, Numbers
 from novaberg.readmodels.recall.contract import Hit, IndexedMessage, Question, Signals
 from novaberg.readmodels.recall.dates import MentionedDates
-from novaberg.readmodels.recall.keywords import length_factors, weigh_keywords
+from novaberg.readmodels.recall.keywords import KeywordScorer
 from novaberg.readmodels.recall.meaning import weigh_meaning
 from novaberg.readmodels.recall.ranking import Evidence, rank
 from novaberg.readmodels.recall.reading import read
@@ -34,15 +33,6 @@ MAX_QUESTION_WORDS = 32
 ALL_SIGNALS = Signals()
 
 
-@dataclass(frozen=True, slots=True)
-class _View:
-    """What all searches over the same first rows have in common."""
-
-    layout: Layout
-    neighbours: bool
-    length_factors: Scores
-
-
 class PairIndex:
     """Not safe to use from two threads at once, searches included."""
 
@@ -54,7 +44,7 @@ class PairIndex:
         self._traits = Traits()
         self._dates = MentionedDates()
         self._vectors: VectorStore | None = None
-        self._view: _View | None = None
+        self._scorer: KeywordScorer | None = None
 
     def __len__(self) -> int:
         return len(self._recorded_at)
@@ -66,8 +56,8 @@ class PairIndex:
         size = sum(part.nbytes for part in parts) + self._dates.nbytes
         if self._vectors:
             size += self._vectors.nbytes
-        if self._view:
-            size += self._view.layout.nbytes + self._view.length_factors.nbytes
+        if self._scorer:
+            size += self._scorer.nbytes
         return size
 
     def add(self, messages: Iterable[IndexedMessage]) -> None:
@@ -116,31 +106,32 @@ class PairIndex:
             return []
         allowed = np.ones(count, np.bool_)
         allowed[[row for row in exclude if 0 <= row < count]] = False
-        view = self._view_of(count, signals.neighbours)
-        evidence = self._gather(question, view, allowed, signals)
-        return rank(evidence, view.layout, limit, neighbours=signals.neighbours)
+        scorer = self._scorer_for(count, signals.neighbours)
+        evidence = self._gather(question, scorer, allowed, signals)
+        return rank(evidence, scorer.layout, limit, neighbours=signals.neighbours)
 
-    def _view_of(self, count: int, neighbours: bool) -> _View:
-        view = self._view
-        if view is None or (view.layout.count, view.neighbours) != (count, neighbours):
-            layout = self._threads.layout(count)
-            lengths = self._traits.lengths.values[:count]
-            factors = length_factors(lengths, layout, neighbours=neighbours)
-            view = self._view = _View(layout, neighbours, factors)
-        return view
+    def _scorer_for(self, count: int, neighbours: bool) -> KeywordScorer:
+        """Kept from one search to the next, as long as they cover the same rows."""
+        scorer = self._scorer
+        if scorer is None or (scorer.layout.count, scorer.neighbours) != (count, neighbours):
+            lengths, layout = self._traits.lengths.values[:count], self._threads.layout(count)
+            scorer = self._scorer = KeywordScorer(lengths, layout, neighbours=neighbours)
+        return scorer
 
     def _gather(
-        self, question: Question, view: _View, allowed: Flags, signals: Signals
+        self, question: Question, scorer: KeywordScorer, allowed: Flags, signals: Signals
     ) -> Evidence:
-        count = view.layout.count
+        count = scorer.layout.count
         evidence = Evidence(allowed)
         language = detect_language(question.text)
         seeks_answer = is_question(question.text)
+        if signals.substance and seeks_answer:
+            evidence.echoes = self._find_echoes(question.text, scorer.layout, allowed)
 
         # Names and time words that a signal of their own accounts for are not matched again.
-        to_embed = question.text
+        core = to_embed = without_request(question.text)
         if signals.speaker:
-            evidence.subject, rest = self._speakers.find_subject(question.text, count)
+            evidence.subject, rest = self._speakers.find_subject(core, count)
             if _words_of(rest, language):
                 to_embed = rest
         to_look_up = to_embed
@@ -149,27 +140,35 @@ class PairIndex:
             evidence.dates, to_look_up = dated.strengths, dated.rest
 
         if signals.keywords:
-            evidence.keywords = weigh_keywords(
+            evidence.keywords = scorer.weigh(
                 self._look_up(to_look_up, language, count, signals),
-                view.layout,
-                view.length_factors,
                 allowed,
                 seeks_answer=seeks_answer,
-                signals=signals,
+                topic=signals.topic,
             )
         if signals.meaning and question.embed and self._vectors:
             cosines = self._vectors.cosines(question.embed(to_embed), count)
             evidence.meaning = weigh_meaning(
-                cosines, view.layout, allowed, neighbours=signals.neighbours
+                cosines, scorer.layout, allowed, neighbours=signals.neighbours
             )
         if signals.answer_kind:
-            evidence.kind = self._traits.of_wanted_kind(question.text, count)
+            evidence.kind = self._traits.of_wanted_kind(core, count)
         if signals.substance:
             evidence.substance = self._traits.substance(count)
+            evidence.turns = scorer.layout.turns
             if seeks_answer:
                 evidence.asking = self._traits.asking(count)
-                evidence.echoes = self._traits.echoes(read(question.text), count)
         return evidence
+
+    def _find_echoes(self, text: str, layout: Layout, allowed: Flags) -> Numbers | None:
+        """Earlier copies of the question. One that nobody answered is struck from `allowed`,
+        so that it lends nothing to whatever happened to follow it."""
+        echoes = self._traits.echoes(read(text), allowed)
+        if not len(echoes):
+            return None
+        (following,), (exists,) = layout.around(echoes, [1])
+        allowed[echoes] = exists & self._speakers.differ(echoes, following)
+        return echoes
 
     def _look_up(
         self, text: str, language: Language | None, count: int, signals: Signals

@@ -2,16 +2,16 @@
 
 import math
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from novaberg.readmodels.recall.column import Flags, Numbers, Scores
-from novaberg.readmodels.recall.contract import Signals
 from novaberg.readmodels.recall.threads import Layout, Reach
 from novaberg.readmodels.recall.vocabulary import Occurrences
 
-SATURATION = 1.2
+SATURATION = 0.8
 LENGTH_NORMALISATION = 0.75
 # Rarity is judged as if the index held this many more messages, so that it means something
 # in an index of three.
@@ -20,9 +20,6 @@ ASSUMED_OTHER_MESSAGES = 100
 STATED_REACH: Reach = {-2: 0.15, -1: 0.25, 0: 1.0, 1: 0.25, 2: 0.3}
 # The words of a question describe its answer, which seldom repeats them.
 ASKED_REACH: Reach = {-2: 0.15, -1: 0.25, 0: 0.3, 1: 1.0, 2: 0.3}
-TOPIC_REACH: Reach = dict.fromkeys(range(-5, 6), 1.0)
-# A word in more messages than this share is found in most stretches, and marks no topic.
-MAX_TOPIC_SHARE = 0.1
 MAX_RARE_MESSAGES = 2
 
 
@@ -36,67 +33,95 @@ class KeywordEvidence:
     rare_holders: Numbers
 
 
-def length_factors(lengths: Scores, layout: Layout, *, neighbours: bool) -> Scores:
-    """BM25's allowance for each message's length, which no question changes."""
-    if neighbours:
-        others = {offset: weight for offset, weight in STATED_REACH.items() if offset}
-        lengths = lengths + layout.borrowed(lengths, others)
+class KeywordScorer:
+    """Holds what no question changes: BM25's allowances for length."""
+
+    def __init__(self, lengths: Scores, layout: Layout, *, neighbours: bool) -> None:
+        self.layout = layout
+        self.neighbours = neighbours
+        self._stretch_factors = _length_factors(np.bincount(layout.stretches, lengths))
+        if neighbours:
+            others = {offset: weight for offset, weight in STATED_REACH.items() if offset}
+            lengths = lengths + layout.borrowed(lengths, others)
+        self._factors = _length_factors(lengths)
+
+    @property
+    def nbytes(self) -> int:
+        return self.layout.nbytes + self._factors.nbytes + self._stretch_factors.nbytes
+
+    def weigh(
+        self, words: dict[str, Occurrences], allowed: Flags, *, seeks_answer: bool, topic: bool
+    ) -> KeywordEvidence:
+        scores = np.zeros(self.layout.count, np.float32)
+        topics = np.zeros(len(self._stretch_factors), np.float32)
+        holders: dict[str, Numbers] = {}
+        stated_in_full: list[Numbers] = []
+        total = unmatched = 0.0
+        for word, everywhere in words.items():
+            frequency = float(np.minimum(everywhere.stated + everywhere.asked, 1).sum())
+            rarity = _rarity(frequency, self.layout.count + ASSUMED_OTHER_MESSAGES)
+            total += rarity
+            found = _restrict(everywhere, allowed, seeks_answer)
+            if not found.stated.any():
+                unmatched += rarity
+            if not len(found.rows):
+                continue
+            holders[word] = found.rows
+            receivers, counts = self._counts(found)
+            # A receiver that is listed twice is still added to once.
+            scores[receivers] += rarity * _saturate(counts, self._factors[receivers])
+            if topic:
+                topics += self._topic_scores(found)
+            if len(in_full := found.rows[found.stated >= 1]):
+                stated_in_full.append(in_full)
+        # The root lies between the plain sum, which lets a long question drown the other
+        # signals, and the share that is covered, which would make one word as sure as five.
+        scale = 1 / math.sqrt(total or 1)
+        return KeywordEvidence(
+            scores=scores * scale,
+            topic=(topics * scale)[self.layout.stretches],
+            unmatched=unmatched / total if total else 1.0,
+            holders=holders,
+            rare_holders=_rare_holders(stated_in_full),
+        )
+
+    def _counts(self, found: Occurrences) -> tuple[Numbers, NDArray[np.float64]]:
+        """The rows that hold a word or borrow it, and how often each has it in all."""
+        if not self.neighbours:
+            return found.rows, found.stated + found.asked
+        states, asks = found.stated > 0, found.asked > 0
+        stated = self.layout.lend(found.rows[states], found.stated[states], STATED_REACH)
+        asked = self.layout.lend(found.rows[asks], found.asked[asks], ASKED_REACH)
+        receivers = np.concatenate([stated[0], asked[0]])
+        totals = np.bincount(receivers, np.concatenate([stated[1], asked[1]]))
+        return receivers, totals[receivers].astype(np.float64)
+
+    def _topic_scores(self, found: Occurrences) -> NDArray[np.float64]:
+        """BM25 of one word, with each stretch of talk as a document."""
+        stretches = len(self._stretch_factors)
+        counts = np.bincount(
+            self.layout.stretches[found.rows], found.stated + found.asked, stretches
+        ).astype(np.float64)
+        rarity = _rarity(float(np.minimum(counts, 1).sum()), stretches)
+        return rarity * _saturate(counts, self._stretch_factors)
+
+
+def _rare_holders(holders_by_word: list[Numbers]) -> Numbers:
+    """The rows that state a rare word. The only word that is found at all counts as rare."""
+    if len(holders_by_word) == 1:
+        return holders_by_word[0]
+    rare = [rows for rows in holders_by_word if len(rows) <= MAX_RARE_MESSAGES]
+    return np.unique(np.concatenate([np.empty(0, np.intp), *rare]))
+
+
+def _length_factors(lengths: NDArray[Any]) -> Scores:
     relative = lengths / max(float(lengths.mean()), 1.0)
     factors = SATURATION * (1 - LENGTH_NORMALISATION + LENGTH_NORMALISATION * relative)
-    return factors.astype(np.float32)
+    return np.asarray(factors, np.float32)
 
 
-def weigh_keywords(
-    words: dict[str, Occurrences],
-    layout: Layout,
-    factors: Scores,
-    allowed: Flags,
-    *,
-    seeks_answer: bool,
-    signals: Signals,
-) -> KeywordEvidence:
-    scores = np.zeros(layout.count, np.float32)
-    topic = np.zeros(layout.count, np.float32)
-    holders: dict[str, Numbers] = {}
-    rare = [np.empty(0, np.intp)]
-    total = unmatched = 0.0
-    for word, everywhere in words.items():
-        frequency = float(np.minimum(everywhere.stated + everywhere.asked, 1).sum())
-        rarity = _rarity(frequency, layout.count)
-        total += rarity
-        found = _restrict(everywhere, allowed, seeks_answer)
-        if not found.stated.any():
-            unmatched += rarity
-        if not len(found.rows):
-            continue
-        holders[word] = found.rows
-        receivers, counts = _counts(found, layout, signals.neighbours)
-        scores[receivers] += rarity * _saturate(counts, factors[receivers])
-        if signals.topic and frequency <= MAX_TOPIC_SHARE * _population(layout.count):
-            lent = layout.lend(found.rows, found.stated + found.asked, TOPIC_REACH)
-            receivers, counts = _total(*lent)
-            topic[receivers] += rarity * _saturate(counts, SATURATION)
-        in_full = found.rows[found.stated >= 1]
-        if len(in_full) <= MAX_RARE_MESSAGES:
-            rare.append(in_full)
-    # The root lies between the plain sum, which lets a long question drown the other signals,
-    # and the share of the question that is covered, which would make one word as sure as five.
-    scale = 1 / math.sqrt(total or 1)
-    return KeywordEvidence(
-        scores * scale,
-        topic * scale,
-        unmatched / total if total else 1.0,
-        holders,
-        np.unique(np.concatenate(rare)),
-    )
-
-
-def _population(count: int) -> int:
-    return count + ASSUMED_OTHER_MESSAGES
-
-
-def _rarity(frequency: float, count: int) -> float:
-    return math.log((_population(count) + 1) / (frequency + 0.5))
+def _rarity(frequency: float, population: int) -> float:
+    return math.log((population + 1) / (frequency + 0.5))
 
 
 def _restrict(found: Occurrences, allowed: Flags, seeks_answer: bool) -> Occurrences:
@@ -108,21 +133,5 @@ def _restrict(found: Occurrences, allowed: Flags, seeks_answer: bool) -> Occurre
     return Occurrences(rows, stated + asked, np.zeros_like(asked))
 
 
-def _counts(
-    found: Occurrences, layout: Layout, neighbours: bool
-) -> tuple[Numbers, NDArray[np.float64]]:
-    if not neighbours:
-        return found.rows, found.stated + found.asked
-    states, asks = found.stated > 0, found.asked > 0
-    stated = layout.lend(found.rows[states], found.stated[states], STATED_REACH)
-    asked = layout.lend(found.rows[asks], found.asked[asks], ASKED_REACH)
-    return _total(np.concatenate([stated[0], asked[0]]), np.concatenate([stated[1], asked[1]]))
-
-
-def _total(receivers: Numbers, shares: NDArray[np.float64]) -> tuple[Numbers, NDArray[np.float64]]:
-    """Each receiver with the sum of its shares. One that repeats adds once in `a[rows] += b`."""
-    return receivers, np.bincount(receivers, shares)[receivers].astype(np.float64)
-
-
-def _saturate(counts: NDArray[np.float64], factors: Scores | float) -> NDArray[np.float64]:
+def _saturate(counts: NDArray[np.float64], factors: Scores) -> NDArray[np.float64]:
     return counts * (SATURATION + 1) / (counts + factors)

@@ -21,16 +21,22 @@ NAMED_SPEAKER_POINTS = 2.5
 LIKELY_SPEAKER_POINTS = 1.25
 DATE_POINTS = 4.0
 KIND_POINTS = {"time": 2.0, "name": 1.25}
-SUBSTANCE_POINTS = 1.5
+SUBSTANCE_POINTS = 1.0
+# People bring their news first. The points are halved after this many turns of a sitting.
+OPENING_POINTS = 0.5
+OPENING_TURNS = 4
+# Speaker, kind and substance count in full from this match on, and not at all without one.
+MATCH_FOR_FULL_FIT = 1.5
 
-# The share of its match that a message loses by only asking, or by asking this very question.
-ASKING_DISCOUNT = 0.25
-ECHO_DISCOUNT = 0.9
+# The share of its match that a message loses by only asking.
+ASKING_DISCOUNT = 0.5
+# An earlier copy of the question stays findable, but behind this many other messages.
+HITS_BEFORE_ECHO = 3
 # While a message waits for its vector, its keywords stand in for its meaning at this rate.
 MEANING_PER_KEYWORD = 1.5
 # In standard deviations: from here on, meaning is worth naming as a reason.
 NOTABLE_MEANING = 1.0
-LEAD_OVER_NEIGHBOURS = 0.01
+LEAD = 0.01
 _NEIGHBOURS = (-2, -1, 1, 2)
 
 
@@ -45,15 +51,21 @@ class Evidence:
     dates: Scores | None = None
     kind: tuple[str, Flags] | None = None
     substance: Scores | None = None
+    turns: Scores | None = None
     asking: Scores | None = None
-    echoes: Flags | None = None
+    echoes: Numbers | None = None
 
 
 def rank(evidence: Evidence, layout: Layout, limit: int, *, neighbours: bool) -> list[Hit]:
-    scores = _match(evidence) + _fit(evidence)
+    scores = _match(evidence)
+    if evidence.dates is not None:
+        scores += DATE_POINTS * evidence.dates
+    scores += _fit(evidence) * np.clip(scores / MATCH_FOR_FULL_FIT, 0, 1)
     scores[~_candidates(evidence)] = -np.inf
     if evidence.keywords and neighbours:
         _lift_over_neighbours(scores, evidence.keywords.rare_holders, layout)
+    if evidence.echoes is not None:
+        _put_behind_answers(scores, evidence.echoes)
     return [Hit(row, float(scores[row]), _why(evidence, row)) for row in _best(scores, limit)]
 
 
@@ -71,24 +83,22 @@ def _match(evidence: Evidence) -> Scores:
         scores += points * (own + meaning.borrowed)
     if evidence.asking is not None:
         scores -= ASKING_DISCOUNT * evidence.asking * np.maximum(scores, 0)
-    if evidence.echoes is not None:
-        scores[evidence.echoes] *= 1 - ECHO_DISCOUNT
     return scores
 
 
 def _fit(evidence: Evidence) -> Scores:
-    """How well a message fits the question in who said it, when, and what sort it is."""
+    """How well a message fits the question in who said it and what sort it is."""
     scores = np.zeros(len(evidence.allowed), np.float32)
     if subject := evidence.subject:
         points = NAMED_SPEAKER_POINTS if subject.sure else LIKELY_SPEAKER_POINTS
         scores += np.float32(points) * subject.spoke
-    if evidence.dates is not None:
-        scores += DATE_POINTS * evidence.dates
     if evidence.kind:
         kind, holds = evidence.kind
         scores += np.float32(KIND_POINTS[kind]) * holds
     if evidence.substance is not None:
         scores += SUBSTANCE_POINTS * evidence.substance
+    if evidence.turns is not None:
+        scores += OPENING_POINTS * OPENING_TURNS / (OPENING_TURNS + evidence.turns)
     return scores
 
 
@@ -111,7 +121,16 @@ def _lift_over_neighbours(scores: Scores, holders: Numbers, layout: Layout) -> N
         others[holders] = -np.inf
         rows, exists = layout.around(holders, _NEIGHBOURS)
         best = np.where(exists, others[rows], -np.inf).max(axis=0)
-        scores[holders] = np.maximum(scores[holders], best + LEAD_OVER_NEIGHBOURS)
+        scores[holders] = np.maximum(scores[holders], best + LEAD)
+
+
+def _put_behind_answers(scores: Scores, echoes: Numbers) -> None:
+    """The latest copy of the question follows the best answers, and other copies come last."""
+    scores[echoes] = -np.inf
+    answers = scores[_best(scores, HITS_BEFORE_ECHO)]
+    scores[echoes] = scores[scores > -np.inf].min(initial=0) - 2 * LEAD
+    if len(answers):
+        scores[echoes[-1]] = np.nextafter(answers[-1], -np.inf, dtype=np.float32)
 
 
 def _best(scores: Scores, limit: int) -> list[int]:
@@ -124,6 +143,8 @@ def _best(scores: Scores, limit: int) -> list[int]:
 
 
 def _why(evidence: Evidence, row: int) -> tuple[str, ...]:
+    if evidence.echoes is not None and _holds(evidence.echoes, row):
+        return ("same question",)
     keywords, meaning = evidence.keywords, evidence.meaning
     holders = keywords.holders if keywords else {}
     why = [f"keyword: {word}" for word, rows in holders.items() if _holds(rows, row)]

@@ -8,18 +8,12 @@ import numpy as np
 
 from novaberg.domain.text.stopwords import ALL_STOP_WORDS
 from novaberg.domain.text.words import fold
-from novaberg.readmodels.recall.column import Column, Flags
+from novaberg.readmodels.recall.column import Column, Flags, Numbers
 from novaberg.readmodels.recall.contract import IndexedMessage
 
 _WORD = re.compile(r"(\w+)(?:['’]s?\b)?")
 _FIRST_PERSON = re.compile(r"(?:i|my|mine|ich|mein(?:e[mnrs]?)?)")
 _SECOND_PERSON = re.compile(r"(?:you|yours?|du|dein(?:e[mnrs]?)?)")
-# Ways to put a question, whose "you" says nothing about who gave the answer.
-_REQUEST = re.compile(
-    r"\b(?:(?:do|don['’]t) you (?:\w+ )?(?:remember|recall|know|think)|(?:can|could|would|will) you"
-    r"|thank you|(?:wei(?:ß|ss)t|kannst|könntest|kennst|erinnerst|denkst|meinst) du)\b",
-    re.IGNORECASE,
-)
 
 
 @dataclass(frozen=True, slots=True)
@@ -51,6 +45,10 @@ class Speakers:
         self._by_user.extend([message.role == "user" for message in messages])
         self._speaker.extend([self._numbers[message.speaker] for message in messages])
 
+    def differ(self, rows: Numbers, others: Numbers) -> Flags:
+        by_user, speaker = self._by_user.values, self._speaker.values
+        return np.asarray((by_user[rows] != by_user[others]) | (speaker[rows] != speaker[others]))
+
     def find_subject(self, text: str, count: int) -> tuple[Subject | None, str]:
         """The subject among the first `count` rows, and the text without speakers' names."""
         named: list[list[int]] = []
@@ -65,7 +63,7 @@ class Speakers:
         if named:
             spoke = np.isin(self._speaker.values[:count], named[0], kind="sort")
             return Subject(spoke, sure=all(named[0][0] in other for other in named)), rest
-        for word in re.findall(r"\w+", _REQUEST.sub("", text).lower()):
+        for word in re.findall(r"\w+", text.lower()):
             if _FIRST_PERSON.fullmatch(word):
                 return Subject(self._by_user.values[:count], sure=False), text
             if _SECOND_PERSON.fullmatch(word):

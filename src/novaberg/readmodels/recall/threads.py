@@ -14,6 +14,8 @@ from novaberg.readmodels.recall.contract import IndexedMessage
 SITTING_GAP = timedelta(hours=4)
 # Up to this many messages are put in place one by one; more are sorted in with all others.
 MAX_SINGLE_INSERTS = 32
+# A longer sitting is taken to change its topic after this many messages.
+STRETCH_MESSAGES = 50
 
 _LIVE_CHAT = 0
 
@@ -79,10 +81,15 @@ class Layout:
         self._places = np.empty_like(rows)
         self._places[rows] = np.arange(self.count)
         self._sittings = np.cumsum(opens_sitting, dtype=np.int32)
+        turns = np.arange(self.count) - np.flatnonzero(opens_sitting)[self._sittings - 1]
+        # For each row: how many messages precede it in its sitting, and the number of its stretch.
+        self.turns = turns.astype(np.float32)[self._places]
+        self.stretches = (np.cumsum(turns % STRETCH_MESSAGES == 0) - 1)[self._places]
 
     @property
     def nbytes(self) -> int:
-        return self._rows.nbytes + self._places.nbytes + self._sittings.nbytes
+        arrays = (self._rows, self._places, self._sittings, self.turns, self.stretches)
+        return sum(array.nbytes for array in arrays)
 
     def around(self, rows: Numbers, offsets: Sequence[int]) -> tuple[Numbers, Flags]:
         """For each offset and row: the row at that offset, and whether there is one."""

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from novaberg.domain.text.cues import asks_for_name, asks_for_time
-from novaberg.readmodels.recall.column import Column, Flags, Scores
+from novaberg.readmodels.recall.column import Column, Flags, Numbers, Scores
 from novaberg.readmodels.recall.reading import Reading
 
 # Past this many content words, a longer message is no likelier to hold an answer.
@@ -43,10 +43,10 @@ class Traits:
         """The share of a message's words that stand in questions."""
         return self._asking.values[:count]
 
-    def echoes(self, question: Reading, count: int) -> Flags:
-        """The messages that only ask what the question asks."""
-        prints = self._question_print.values[:count]
-        return np.asarray((prints == question.question_print) & (prints != 0))
+    def echoes(self, question: Reading, allowed: Flags) -> Numbers:
+        """The allowed rows that only ask what the question asks."""
+        prints = self._question_print.values[: len(allowed)]
+        return np.flatnonzero((prints == question.question_print) & (prints != 0) & allowed)
 
     def of_wanted_kind(self, question: str, count: int) -> tuple[str, Flags] | None:
         """The kind of answer that the question wants, and the messages that hold such a thing."""

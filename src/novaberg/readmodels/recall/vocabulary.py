@@ -79,11 +79,13 @@ class Vocabulary:
         return weights
 
     def _containing(self, root: str) -> Iterator[str]:
-        """ "zahnarzt" and "termin" both lead to "zahnarzttermine"."""
+        """From "zahnarzt" or "termin" to "zahnarzttermine". `root` holds only letters."""
         if len(root) < MIN_PART_LETTERS:
             return
         listing = self._listing
-        for match in re.finditer(re.escape(root.encode()), listing):
+        # Stems have lost their umlauts, which the listing spells ae, oe and ue.
+        pattern = root.replace("a", "ae?").replace("o", "oe?").replace("u", "ue?")
+        for match in re.finditer(pattern.encode(), listing):
             start = listing.rfind(b"\n", 0, match.start()) + 1
             end = listing.find(b"\n", match.end())
             before, after = match.start() - start, end - match.end()
@@ -91,7 +93,7 @@ class Vocabulary:
                 yield listing[start:end].decode()
 
     def _parts(self, word: str, language: Language) -> Iterator[str]:
-        """ "zahnarzttermin" leads to "zahnarzt" and to "termine"."""
+        """From "zahnarzttermin" to "zahnarzt" and "termine"."""
         forms = self._forms[language]
         for cut in range(MIN_PART_LETTERS, len(word)):
             yield from forms.get(stem(word[:cut], language), ())
