@@ -71,7 +71,7 @@ def _binds(clause: Clause, tokens: list[Token], index: int, verb_second: bool) -
     if any(each.has("VERB", "MODAL", "PAST") for each in clause.tokens):
         return False
     if clause.first is clause.tokens[-1] and clause.opener.word != ",":
-        return after.has("WHO") == clause.first.has("WHO") or not after.has("FUNCTION")
+        return after.has("WHO") == clause.first.has("WHO", "ME") or not after.has("FUNCTION")
     return verb_second and not after.has("VERB", "PRONOUN") and clause.opener.word != ","
 
 

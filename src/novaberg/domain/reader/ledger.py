@@ -22,6 +22,7 @@ from novaberg.domain.reader.referents import MAX_OWNER_DEPTH, Referent
 _TAKES_A_NAME = frozenset(
     {"lives_in", "born_in", "comes_from", "works_in", "located_in", "works_at"}
 )
+_ONE_AT_A_TIME = frozenset({"has_partner", "has_spouse"})
 _OF_ANIMALS = frozenset({"lives_in", "born_in", "is_a", "named"})
 
 
@@ -85,7 +86,8 @@ def _claim(entry: Entry, subject: Mention, event: LifeEvent | None) -> Claim | N
     if isinstance(value, Referent):
         target = value.mention()
         if not isinstance(target, Named):
-            if entry.stance is Stance.HOLDS:
+            # An unnamed dog that dies must not take the cat with it.
+            if entry.stance is Stance.HOLDS or relation not in _ONE_AT_A_TIME:
                 return None
             target = None
     else:

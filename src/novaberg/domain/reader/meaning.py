@@ -82,6 +82,10 @@ def _stance(match: Match, setting: Setting) -> tuple[str | None, Stance] | None:
         return None
     if rule.negated and not (rule.relation and (no_longer or setting.corrects)):
         return rule.negated, Stance.HOLDS
+    if setting.has("TIME") and not (
+        no_longer or setting.has("SINCE") or rule.relation in _TIMELESS
+    ):
+        return None  # "not on Fridays"
     denied = match.has("NEVER") or setting.corrects or rule.relation in _TIMELESS
     if denied and not no_longer:
         return rule.relation, Stance.NEVER_HELD
@@ -136,6 +140,7 @@ def _name(match: Match, entry: Entry, ledger: Ledger) -> None:
         ledger.introduce(subject, entry.quote)
     else:
         subject.name = names[0]
+        ledger.introduce(subject, entry.quote)
 
 
 def _is_role(match: Match, entry: Entry, ledger: Ledger) -> None:
@@ -148,7 +153,7 @@ def _is_role(match: Match, entry: Entry, ledger: Ledger) -> None:
             if role.species and subject.species and entry.stance is Stance.HOLDS:
                 ledger.entries.append(Entry(subject, "is_a", role.species, entry.quote))
         elif subject.name and role.relation:
-            named = replace(role, name=subject.name, plural=False) if role.plural else role
+            named = replace(role, name=subject.name, plural=False) if match.subject.plural else role
             if entry.stance is Stance.HOLDS:
                 named.name, named.gender = subject.name, named.gender or subject.gender
                 subject.species, subject.surely_a_being = role.species, True
@@ -170,7 +175,7 @@ def _has_role(match: Match, entry: Entry, ledger: Ledger) -> None:
             if entry.stance is Stance.HOLDS:
                 role.owner = match.subject.each()[-1]
                 ledger.relate(match.subject, role, entry.quote)
-            elif role.name or not role.species:  # "no dog" says nothing of the cat
+            else:
                 ledger.entries.append(replace(entry, relation=role.relation, object=role))
 
 
@@ -184,8 +189,9 @@ def _loses_pet(match: Match, entry: Entry, ledger: Ledger) -> None:
 
 def _pet_dies(match: Match, entry: Entry, ledger: Ledger) -> None:
     pet = match.subject.meant
-    if pet.species and pet.owner:
-        ledger.entries.append(replace(entry, subject=pet.owner, relation="has_pet", object=pet))
+    if pet.species or pet.form is Form.NAME:
+        owner = pet.owner or Referent(Form.SPEAKER)
+        ledger.entries.append(replace(entry, subject=owner, relation="has_pet", object=pet))
 
 
 def _splits_up(match: Match, entry: Entry, ledger: Ledger) -> None:

@@ -7,6 +7,7 @@ from functools import lru_cache
 
 from novaberg.domain.facts.proposals import Reading
 from novaberg.domain.reader.clauses import Clause, clauses
+from novaberg.domain.reader.contrast import denial, rejected_value
 from novaberg.domain.reader.grammar import Grammar, grammars
 from novaberg.domain.reader.ledger import Ledger
 from novaberg.domain.reader.matching import matches
@@ -23,7 +24,7 @@ EARLIER_MESSAGES_FOR_PRONOUNS = 2
 EARLIER_CHARS = 2_000
 CACHED_EARLIER_MESSAGES = 256
 SENTENCES_UNDONE_BY_A_JOKE = 2
-MAX_CHARS_BEFORE_TAKING_BACK = 40
+_LEAD_IN = ("INTERJECTION", "GREETING", "ADVERB", "NOT")
 
 
 @dataclass(frozen=True, slots=True)
@@ -90,12 +91,14 @@ class _Reader:
         self._ledger = Ledger()
         self._text = ""
         self._in_fiction = False
+        self._is_opening = True
         self._cues: frozenset[str] = frozenset()
 
     def read(self, text: str, in_fiction: bool = False) -> Reading:
         parsed = list(parse(text))
         self._ledger, self._text, self._in_fiction = Ledger(), text, in_fiction
         self._cues = frozenset(cue for sentence in parsed for cue in sentence.cues)
+        self._is_opening = True
         starts: list[int] = []
         for sentence in parsed:
             starts.append(len(self._ledger.entries))
@@ -104,28 +107,36 @@ class _Reader:
         return self._ledger.reading()
 
     def _sentence(self, sentence: Parsed, recent_entries: int) -> None:
-        grammar = sentence.grammar
+        grammar, entries = sentence.grammar, self._ledger.entries
         subjects = Subjects(grammar.verb_second)
-        before = NOTHING
+        before, first_entry = NOTHING, len(entries)
+        rejected: list[tuple[Token, int]] = []
         for clause in clauses(sentence.tokens, sentence.asks, grammar.verb_second):
             if "reality" in sentence.cues:
                 self._in_fiction = False
             elif not clause.cues.isdisjoint(("fiction", "role_play")):
                 self._in_fiction = True
             if "joke" in clause.cues:
-                del self._ledger.entries[recent_entries:]
+                del entries[recent_entries:]
             elif not self._in_fiction:
-                quote = self._quote(sentence, clause)
                 self._take_back(clause, recent_entries)
-                self._meet(clause, before, quote)
-                hedged = "unreal" in sentence.cues
-                setting = Setting(self._text, self._said_at, clause, quote, self._cues, hedged)
-                predicates = subjects.predicates(clause)
-                for match in matches(clause, predicates, grammar):
-                    enter(match, setting, self._ledger)
-                    if match.subject.form is Form.NAME:
-                        self.discourse.meet(match.subject)
+                self._clause(sentence, clause, subjects, before)
+                if (value := rejected_value(clause)) and not rejected:
+                    rejected.append((value, max(first_entry, len(entries) - 1)))
             before = clause.tokens[-1]
+        for value, nearest in rejected:
+            if nearest < len(entries) and (denied := denial(value, entries[nearest])):
+                entries.insert(nearest, denied)
+
+    def _clause(self, sentence: Parsed, clause: Clause, subjects: Subjects, before: Token) -> None:
+        quote = self._quote(sentence, clause)
+        self._meet(clause, before, quote)
+        hedged = "unreal" in sentence.cues
+        setting = Setting(self._text, self._said_at, clause, quote, self._cues, hedged)
+        for match in matches(clause, subjects.predicates(clause), sentence.grammar):
+            enter(match, setting, self._ledger)
+            if match.subject.form is Form.NAME:
+                self.discourse.meet(match.subject)
 
     def _quote(self, sentence: Parsed, clause: Clause) -> str:
         tokens = sentence.tokens
@@ -134,14 +145,15 @@ class _Reader:
         return self._text[tokens[0].start : tokens[-1].end]
 
     def _take_back(self, clause: Clause, recent_entries: int) -> None:
-        """After a statement in the same message, it is that statement which is withdrawn."""
+        """Only opening words take back an earlier message; later ones refer to this one."""
         if "takes_back" not in clause.cues or not clause.asserts:
-            return
-        if self._ledger.entries:
-            del self._ledger.entries[recent_entries:]
-        elif clause.tokens[0].start <= MAX_CHARS_BEFORE_TAKING_BACK:
+            says_little = all(token.has(*_LEAD_IN) for token in clause.tokens)
+            self._is_opening &= says_little or "error" in clause.cues
+        elif self._is_opening and not self._ledger.entries:
             quote = self._text[clause.tokens[0].start : clause.tokens[-1].end]
             self._ledger.takes_back = self._ledger.takes_back or quote
+        else:
+            del self._ledger.entries[recent_entries:]
 
     def _meet(self, clause: Clause, before: Token, quote: str) -> None:
         for token in clause.tokens:
@@ -155,7 +167,7 @@ class _Reader:
 
 
 def _attach(pronoun: Referent, token: Token, before: Token) -> None:
-    """ "Who" means the phrase just before it; "der" and "die" may also reach further back."""
+    """A relative pronoun means the phrase before it; "der" and "die" may reach further back."""
     if before.referent and before.has("WHO"):
         pronoun.plural = before.referent.plural
         if agrees(pronoun, before.referent.meant) and not before.has("PLACE"):

@@ -14,6 +14,9 @@ MAX_MODIFIERS = 4
 _WHO = frozenset({"WHO", "FUNCTION"})
 _WHOSE = frozenset({"WHOSE", "FUNCTION"})
 _KEPT_BY_NAME = frozenset({"FIRST_NAME", "PROPER", "TITLE"})
+# An "old friend" still is one; an "old boss" is not.
+_LIFELONG = ("has_friend", "has_son", "has_daughter", "has_mother", "has_father")
+_BEFORE_A_COMMON_NOUN = ("DETERMINER", "ADJECTIVE", "FIRST", "als")
 _Found = tuple[Referent, int]
 
 
@@ -58,6 +61,9 @@ class _Phrases:
         elif referent.form is Form.NAME and not possesses:
             inner = self._tokens[start + first.has("THE")].tags
             tags = frozenset({"WHO", "NAME", "CAPITAL", *inner & _KEPT_BY_NAME})
+        else:
+            tags |= {token.word for token in self._tokens[start:end] if token.has("RELATIVE")}
+            tags |= {"OBJECT_CASE"} if first.has("DATIVE", "ACCUSATIVE", "GENITIVE") else set()
         return merge(self._tokens[start:end], tags, referent), end
 
     def _head(self, start: int) -> tuple[Referent, int, bool] | None:
@@ -65,20 +71,23 @@ class _Phrases:
         token = self._tokens[start]
         if token.has("I", "WE", "MY"):
             return Referent(Form.SPEAKER, plural=token.has("WE")), start + 1, token.has("MY")
+        after = self._at(start + 1)
+        if (
+            token.has("POINTS", "THIRD_PERSON")
+            and after.has("BE")
+            and self._at(start + 2).has("MY")
+        ):
+            return Referent(Form.POINTER, gender=gender_of(token)), start + 1, False
         if token.has("THIRD_PERSON", "THEIR"):
             pronoun = Referent(Form.PRONOUN, gender=gender_of(token), plural=token.has("PLURAL"))
-            is_object = token.has("ALSO_OBJECT") and self._at(start + 1).has(
-                "NAME", "EDGE", "BREAK"
-            )
+            is_object = token.has("ALSO_OBJECT") and after.has("NAME", "EDGE", "BREAK")
             return pronoun, start + 1, token.has("THEIR") and not is_object
-        if token.has("POINTS") and self._at(start + 1).has("BE") and self._at(start + 2).has("MY"):
-            return Referent(Form.PRONOUN), start + 1, False  # "…Gudrun, das ist meine Nachbarin"
         if self._is_relative_pronoun(start):
             return Referent(Form.RELATIVE_PRONOUN, gender=gender_of(token)), start + 1, False
         if token.has("A", "THE", "NUMBER", "COUNT"):
             found = self._unowned_role(start) or self._name_with_article(start)
             return (*found, False) if found else None
-        if token.has("MY_KIN") and not self._at(start - 1).has("DETERMINER", "ADJECTIVE", "als"):
+        if token.has("MY_KIN") and not self._at(start - 1).has(*_BEFORE_A_COMMON_NOUN):
             found = self._role(start, start, Referent(Form.SPEAKER))
             return (*found, False) if found else None
         return self._name(start)
@@ -110,7 +119,9 @@ class _Phrases:
         placed = before.has("LOCATIVE") and (token.has("PLACE") or not known or before.has("in"))
         being = not placed and (known or (token.has("PROPER") and before.has("COMPANY")))
         name = written(self._tokens[start:end])
-        return Referent(Form.NAME, name, gender=gender_of(token), surely_a_being=being), end, False
+        named = Referent(Form.NAME, name, gender=gender_of(token), surely_a_being=being)
+        named.maybe_a_place = not being and (before.has("in", "at") or token.has("PLACE"))
+        return named, end, False
 
     def _genitive_name(self, index: int) -> str | None:
         """The name in "Svenjas Katze"."""
@@ -151,7 +162,8 @@ class _Phrases:
             return None
         token, modifiers = self._tokens[noun], self._tokens[index:noun]
         relation = next((tag[1:] for tag in token.tags if tag[0] == "="), None)
-        if any(modifier.has("NOT_QUITE") for modifier in modifiers):
+        outlived = ("NOT_QUITE",) if relation in _LIFELONG else ("NOT_QUITE", "ONCE")
+        if any(modifier.has(*outlived) for modifier in modifiers):
             relation = None
         elif relation == "has_friend" and any(modifier.has("STEADY") for modifier in modifiers):
             relation = "has_partner"
@@ -160,7 +172,10 @@ class _Phrases:
         if token.has("ANIMAL"):
             role.species, role.gender = self._species(token), None
         end = noun + 1
-        if owner is None and (later := self._owner_after(end)):
+        indefinite = not self._tokens[start].has("THE") and not self._at(end + 1).has(
+            "MINE", "NAME"
+        )
+        if owner is None and not indefinite and (later := self._owner_after(end)):
             role.owner, end = later
         return names_after_role(self._tokens, start, end, role)
 
@@ -199,6 +214,9 @@ class _Phrases:
         token, after = self._at(index), self._at(index + 1)
         if token.has("OF") and after.has("MINE"):
             return Referent(Form.SPEAKER), index + 2
+        owner = index + (token.has("OF") and after.has("MY"))
+        if self._at(owner).has("GENITIVE") or owner > index:
+            return self._role(owner, owner + 1, Referent(Form.SPEAKER))
         if token.has("OF") and after.has("FIRST_NAME") and after.has("NAME"):
             return Referent(Form.NAME, after.text, gender=gender_of(after)), index + 2
         return None

@@ -29,6 +29,7 @@ class Subjects:
         self._verb_second = verb_second
         self._subject: Referent | None = None
         self._copula: Token | None = None
+        self._denied: Token | None = None
         self._has_spoken = False
         self._under_modal = False
 
@@ -52,6 +53,7 @@ class Subjects:
         has_subject = found and (stated or clause.first.has("VERB", "PREDICATE", "TIME", "NOT"))
         self._subject = found[0].subject if has_subject else None
         self._copula = verb if verb.has("BE") and not negated else None
+        self._denied = verb if negated else None
         self._has_spoken = True
         under_modal = any(token.has("MODAL", "INTENT") for token in tokens)
         self._under_modal = under_modal or (self._under_modal and not stated)
@@ -84,6 +86,8 @@ class Subjects:
             return
         if verb.has("NEEDS_SUBJECT") and not clause.opener.has("AND"):
             return
+        if clause.is_fragment and clause.opener.has("INSTEAD") and self._denied and self._subject:
+            yield Predicate(self._subject, [self._denied, *rest])
         if clause.is_fragment and self._copula and self._subject:
             yield Predicate(self._subject, [self._copula, *rest], borrows_verb=True)
         if self._verb_second and not verb.has("VERB") and tokens[-1].has("VERB"):
@@ -106,6 +110,8 @@ def _with_partner(tokens: list[Token], index: int) -> tuple[Referent, int]:
     """The subject that ends at `index`, and where it starts: "Lena and Tom" is one subject."""
     referent, partner = tokens[index].referent, at(tokens, index - 2).referent
     assert referent
+    if at(tokens, index - 2).word == "me":
+        partner = Referent(Form.SPEAKER)
     if partner and at(tokens, index - 1).has("AND") and tokens[index - 2].has("WHO", "ME"):
         return Referent(Form.GROUP, plural=True, members=(partner, referent)), index - 2
     return referent, index

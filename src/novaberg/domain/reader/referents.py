@@ -16,6 +16,7 @@ class Form(Enum):
     NAME = auto()  # "Lena"
     ROLE = auto()  # "my sister", "a dog called Rex"
     PRONOUN = auto()
+    POINTER = auto()  # "that is my neighbour", "he's our dog"
     RELATIVE_PRONOUN = auto()
     GROUP = auto()  # "Lena and Tom", "my brothers Timo and Arne"
 
@@ -34,6 +35,7 @@ class Referent:
     members: tuple["Referent", ...] = ()
     antecedent: "Referent | None" = None
     surely_a_being: bool = True
+    maybe_a_place: bool = False
 
     @property
     def meant(self) -> "Referent":
@@ -60,6 +62,7 @@ class Discourse:
     def __init__(self) -> None:
         self._recent: deque[tuple[int, Referent]] = deque(maxlen=REMEMBERED_REFERENTS)
         self._sentence = 0
+        self._last_name: tuple[int, Referent] | None = None
         self.missed_a_pronoun = False
 
     def next_sentence(self) -> None:
@@ -73,13 +76,19 @@ class Discourse:
             owner = owner.owner
         self._resolve(referent)
         meant = referent.meant
+        if referent.form is Form.NAME and not referent.maybe_a_place:
+            self._last_name = self._sentence, meant
         if meant.form in (Form.NAME, Form.ROLE, Form.GROUP) and meant.surely_a_being:
             self._recent.append((self._sentence, meant))
 
     def _resolve(self, referent: Referent) -> None:
         if referent.antecedent:
             return
-        if referent.form is Form.PRONOUN:
+        if referent.form is Form.POINTER:
+            sentence, name = self._last_name or (0, None)
+            close = name and self._sentence - sentence <= 1 and agrees(referent, name)
+            referent.antecedent = name if close else self._antecedent(referent)
+        elif referent.form is Form.PRONOUN:
             referent.antecedent = self._antecedent(referent)
         elif referent.form is Form.NAME:
             namesakes = (known for _, known in self._recent if known.name == referent.name)

@@ -11,6 +11,7 @@ from novaberg.domain.reader.tokens import Token, at, written
 
 MAX_NAME_WORDS = 3
 MAX_LISTED_NAMES = 6
+VERB_REACH = 6
 _SETS_OFF = (",", ":", "(", "-", "–", "—")
 
 
@@ -101,8 +102,18 @@ def _is_name(tokens: Sequence[Token], start: int, index: int, set_off: bool) -> 
         return not after.has("EDGE") or token.has("NAME")
     if not token.has("NAME") or token.has("PLACE"):
         return False
-    pet_or_known = token.has("FIRST_NAME") or at(tokens, index - 1).has("ANIMAL")
-    return set_off or pet_or_known or after.has("EDGE", "BREAK", "FUNCTION", "VERB", "NAME")
+    return set_off or not _may_be_an_object(tokens, start, after)
+
+
+def _may_be_an_object(tokens: Sequence[Token], start: int, after: Token) -> bool:
+    """Whether an unknown German noun after the role may belong to the verb instead."""
+    before = tokens[max(0, start - VERB_REACH) : start]
+    if after.has("DETERMINER", "NAME", "CAPITAL") or tokens[start].has("ACCUSATIVE"):
+        return False
+    if at(tokens, start - 1).has("PREPOSITION"):
+        return any(token.has("TAKES_OBJECT") for token in (*before, after))
+    has_subject = any(token.has("I", "WE", "FIRST", "BE") for token in before)
+    return tokens[start].has("DATIVE") or not has_subject
 
 
 def _is_lower_case_name(token: Token, after: Token) -> bool:

@@ -92,7 +92,11 @@ def _place(tokens: Sequence[Token], start: int) -> _Span:
     if after.word == "'s" or token.has("WHOSE", "FUNCTION"):
         return None
     if token.has("PLACE") and not after.has("PROPER", "IN_PLACE"):
-        return (start, start + 1) if not after.has("NOUN") or token.has("CAPITAL_NOUN") else None
+        return (
+            (start, start + 1)
+            if not after.has("NOUN") or token.has("CAPITAL_NOUN") or after.word == "home"
+            else None
+        )
     if with_article and not token.has("PROPER"):
         return None
     if token.has("CAPITAL_NOUN"):
@@ -103,7 +107,7 @@ def _place(tokens: Sequence[Token], start: int) -> _Span:
     if token.has("CAPITAL"):
         end = _proper_end(tokens, start)
         is_name = token.has("NAME", "PLACE") or end > start + 1
-        return (start, end) if is_name and at(tokens, end).has(*_PHRASE_END) else None
+        return (start, end) if is_name and at(tokens, end).has(*_PHRASE_END, "home") else None
     return _lower_case_name(tokens, start, 1)
 
 
@@ -233,8 +237,15 @@ def _sure_name(tokens: Sequence[Token], start: int) -> _Span:
         return None
     if not token.has("NAME") or token.has("PEOPLE", "LANGUAGE", "WHOSE"):
         return None
-    vouched = token.has("FIRST_NAME") or (token.has("PROPER") and not token.has("PLACE", "DEMONYM"))
+    if token.has("PROPER") and token.has("UNLISTED") and not token.has("PLACE", "DEMONYM"):
+        return start, start + 1
+    vouched = token.has("FIRST_NAME") and (not token.has("ALSO_A_WORD") or start > 0)
     return (start, start + 1) if vouched else None
+
+
+def _capital_name(tokens: Sequence[Token], start: int) -> _Span:
+    token = tokens[start]
+    return (start, start + 1) if token.has("NAME") and not token.has("PLACE", "WHOSE") else None
 
 
 def _as_name(find: _Finder) -> Slot:
@@ -276,6 +287,16 @@ def _referent(tag: str, *forms: Form) -> Slot:
     return slot
 
 
+def _roles(tokens: Sequence[Token], index: int) -> tuple[list[Value], int] | None:
+    role = _referent("WHO", Form.ROLE, Form.GROUP)
+    found = role(tokens, index)
+    while found and at(tokens, found[1]).has("AND", ",") and found[1] + 1 < len(tokens):
+        if not (more := role(tokens, found[1] + 1)):
+            break
+        found = found[0] + more[0], more[1]
+    return found
+
+
 SLOTS: dict[str, Slot] = {
     "place": _one(_place),
     "proper_place": _one(_proper_place),
@@ -288,11 +309,12 @@ SLOTS: dict[str, Slot] = {
     "pastime": _list(_of_class("PASTIME")),
     "language": _list(_of_class("LANGUAGE")),
     "name": _as_name(_given_name),
+    "capital_name": _as_name(_capital_name),
     "sure_name": _as_name(_sure_name),
     "date": _date,
     "allergy": _allergy,
     "person": _referent("WHO", Form.NAME, Form.ROLE, Form.PRONOUN),
-    "role": _referent("WHO", Form.ROLE, Form.GROUP),
+    "role": _roles,
     "who": _referent("WHO"),
     "whose": _referent("WHOSE"),
 }

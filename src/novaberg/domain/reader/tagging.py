@@ -85,7 +85,9 @@ def _is_name(token: Token, tags: frozenset[str], grammar: Grammar, opens: bool) 
     if "FIRST_NAME" in tags and tags.isdisjoint(("FUNCTION", "ROLE")):
         return True
     if opens or grammar.capitalises_nouns or token.text.isupper():
-        return "UNLISTED" in tags and tags.isdisjoint(("NOUN", "JOB", "ROLE", "ADVERB", "GERUND"))
+        return "UNLISTED" in tags and tags.isdisjoint(
+            ("NOUN", "JOB", "ROLE", "ADVERB", "GERUND", "PAST")
+        )
     if "FIRST_NAME" in tags:
         return "TIME_WORD" not in tags
     return tags.isdisjoint(("FUNCTION", "LANGUAGE", "PEOPLE", "KIN", "RELATIVE"))

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import pairwise
+from itertools import dropwhile, pairwise
 
 from novaberg.domain.reader.referents import Referent
 
@@ -109,6 +109,8 @@ def _without_quotations(text: str) -> Iterator[tuple[str | None, Token]]:
             quoted, opener = [], ""
     if opener and opener in _SINGLE_QUOTES:  # an elision such as 'cause
         yield from quoted
+    else:  # a quotation that is never closed ends with its line
+        yield from dropwhile(lambda part: "\n" not in part[1].text, quoted)
 
 
 def _quotation(quoted: list[tuple[str | None, Token]]) -> Iterator[tuple[str | None, Token]]:

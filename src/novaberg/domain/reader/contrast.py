@@ -1,0 +1,37 @@
+"""Reads the rejected half of a correction: "not Mainz, I live in Wiesbaden"."""
+
+from dataclasses import replace
+
+from novaberg.domain.facts.proposals import Stance
+from novaberg.domain.reader.clauses import Clause
+from novaberg.domain.reader.ledger import Entry
+from novaberg.domain.reader.referents import Referent
+from novaberg.domain.reader.tokens import Token
+
+_OF_PLACES = ("lives_in", "born_in", "comes_from", "works_in")
+
+
+def rejected_value(clause: Clause) -> Token | None:
+    """The value in a clause that is only "not X" or "nicht in X"."""
+    words = [t for t in clause.tokens if not t.has("INTERJECTION", "PREPOSITION", "A")]
+    if len(words) != 2 or words[0].word not in ("not", "nicht") or not clause.asserts:
+        return None
+    return words[1] if words[1].has("NAME", "PLACE", "JOB") else None
+
+
+def denial(value: Token, stated: Entry) -> Entry | None:
+    """`stated` with the rejected value in its place, if the two are of a kind."""
+    if stated.stance is not Stance.HOLDS or stated.event:
+        return None
+    denied = replace(stated, stance=Stance.NEVER_HELD, when=None)
+    if value.has("JOB") != (stated.relation == "works_as"):
+        return None
+    if isinstance(stated.object, Referent):
+        return (
+            None
+            if value.has("PLACE")
+            else replace(denied, object=replace(stated.object, name=value.text))
+        )
+    if stated.relation in _OF_PLACES or stated.relation in ("works_at", "works_as", "named"):
+        return replace(denied, object=value.text)
+    return None
