@@ -30,6 +30,7 @@ class Rule:
     event: str | None = None
     presupposed: bool = False
     of_speaker: bool = False
+    there: str | None = None
 
 
 class Grammar:

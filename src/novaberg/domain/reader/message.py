@@ -90,6 +90,7 @@ class _Reader:
         self._said_at = said_at
         self._ledger = Ledger()
         self._text = ""
+        self._before: list[Token] = []  # the previous clause
         self._in_fiction = False
         self._is_opening = True
         self._cues: frozenset[str] = frozenset()
@@ -109,7 +110,7 @@ class _Reader:
     def _sentence(self, sentence: Parsed, recent_entries: int) -> None:
         grammar, entries = sentence.grammar, self._ledger.entries
         subjects = Subjects(grammar.verb_second)
-        before, first_entry = NOTHING, len(entries)
+        first_entry, self._before = len(entries), [*self._before, NOTHING]
         rejected: list[tuple[Token, int]] = []
         for clause in clauses(sentence.tokens, sentence.asks, grammar.verb_second):
             if "reality" in sentence.cues:
@@ -120,19 +121,21 @@ class _Reader:
                 del entries[recent_entries:]
             elif not self._in_fiction:
                 self._take_back(clause, recent_entries)
-                self._clause(sentence, clause, subjects, before)
+                self._clause(sentence, clause, subjects)
                 if (value := rejected_value(clause)) and not rejected:
                     rejected.append((value, max(first_entry, len(entries) - 1)))
-            before = clause.tokens[-1]
+            self._before = clause.tokens
         for value, nearest in rejected:
             if nearest < len(entries) and (denied := denial(value, entries[nearest])):
                 entries.insert(nearest, denied)
 
-    def _clause(self, sentence: Parsed, clause: Clause, subjects: Subjects, before: Token) -> None:
+    def _clause(self, sentence: Parsed, clause: Clause, subjects: Subjects) -> None:
         quote = self._quote(sentence, clause)
-        self._meet(clause, before, quote)
+        self._meet(clause, self._before[-1], quote)
         hedged = "unreal" in sentence.cues
-        setting = Setting(self._text, self._said_at, clause, quote, self._cues, hedged)
+        setting = Setting(
+            self._text, self._said_at, clause, quote, self._cues, self._before, hedged
+        )
         for match in matches(clause, subjects.predicates(clause), sentence.grammar):
             enter(match, setting, self._ledger)
             if match.subject.form is Form.NAME:

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from novaberg.domain.reader.message import parse
 from novaberg.domain.reader.referents import Form, Referent
-from novaberg.domain.reader.slots import MAX_PROPER_WORDS
+from novaberg.domain.reader.spans import MAX_PROPER_WORDS
 from novaberg.domain.reader.tokens import Token, at, written
 
 

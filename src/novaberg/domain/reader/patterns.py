@@ -30,7 +30,6 @@ _TAG_OF_SLOT = {
     "{job}": "JOB",
     "{language}": "LANGUAGE",
     "{pastime}": "PASTIME",
-    "{known_place}": "PLACE",
     "{whose}": "WHOSE",
 }
 _PART = re.compile(r"[()/?*]|[^\s()/?*]+")

@@ -142,7 +142,7 @@ class _Phrases:
         name = self._at(start + 1)
         if not (self._grammar.capitalises_nouns and self._tokens[start].has("THE")):
             return None
-        if not name.has("FIRST_NAME") or not name.has("NAME") or name.has("ALSO_A_WORD"):
+        if not name.has("FIRST_NAME") or not name.has("NAME") or name.has("ALSO_A_WORD", "LISTED"):
             return None
         return Referent(Form.NAME, name.text, gender=gender_of(name)), start + 2
 

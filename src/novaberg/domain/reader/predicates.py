@@ -11,6 +11,7 @@ from novaberg.domain.reader.clauses import Clause
 from novaberg.domain.reader.referents import Form, Referent
 from novaberg.domain.reader.tokens import NOTHING, Token, at
 
+MAX_ATTRIBUTE_WORDS = 3
 _BEFORE_VERB = ("ADVERB", "TIME", "NOT", "SUPPORT", "INTERJECTION", "GREETING")
 
 
@@ -68,7 +69,9 @@ class Subjects:
             governed = before.has("PREPOSITION", "DETERMINER", "WHOSE") and before.word != "that"
             if governed and not token.has("PRONOUN"):
                 continue
-            if self._verb_second:
+            if start == 0 and (verb := _verb_after_attribute(tokens, index)):
+                yield Predicate(subject, tokens[verb:] + clause.tail)
+            elif self._verb_second:
                 yield from _german_orders(clause, subject, start, index)
             elif _is_english_subject(tokens, start, index):
                 yield Predicate(subject, tokens[index + 1 :] + clause.tail)
@@ -115,6 +118,14 @@ def _with_partner(tokens: list[Token], index: int) -> tuple[Referent, int]:
     if partner and at(tokens, index - 1).has("AND") and tokens[index - 2].has("WHO", "ME"):
         return Referent(Form.GROUP, plural=True, members=(partner, referent)), index - 2
     return referent, index
+
+
+def _verb_after_attribute(tokens: list[Token], subject: int) -> int | None:
+    """The verb in "Bram from accounting is…"."""
+    if tokens[subject].has("PRONOUN") or not at(tokens, subject + 1).has("ORIGIN"):
+        return None
+    ahead = range(subject + 3, subject + 3 + MAX_ATTRIBUTE_WORDS)
+    return next((index for index in ahead if at(tokens, index).has("THIRD")), None)
 
 
 def _is_english_subject(tokens: list[Token], start: int, index: int) -> bool:

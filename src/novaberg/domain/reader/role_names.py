@@ -52,6 +52,8 @@ def names_after_role(
     first = index + set_off
     announced = at(tokens, first).has("CALLED") and _is_announced(tokens, start, first)
     first += announced
+    if set_off and at(tokens, first).has("WHICH") and at(tokens, first + 1).has("FIRST_NAME"):
+        first += 1  # "eine Tochter, die Effi"
     if not (announced or _is_name(tokens, start, first, set_off)):
         return role, index
     spans = [(first, name_end(tokens, first))]

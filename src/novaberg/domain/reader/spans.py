@@ -1,0 +1,199 @@
+"""Where a value of each kind starts and ends, if one stands at a position."""
+
+from collections.abc import Sequence
+
+from novaberg.domain.reader.role_names import name_end
+from novaberg.domain.reader.tokens import Token, at
+
+MAX_VALUE_WORDS = 3
+MAX_PROPER_WORDS = 5
+_EDGE = ("EDGE", "BREAK", "CONJUNCTION")
+_PHRASE_END = (*_EDGE, "FUNCTION", "PREDICATE", "VERB")
+
+Span = tuple[int, int] | None
+
+
+def _is_content(token: Token) -> bool:
+    return not token.has(*_PHRASE_END, "NUMBER", "WHOSE")
+
+
+def _content_end(tokens: Sequence[Token], start: int) -> int:
+    """Past the plain words from `start`. A German noun ends its phrase."""
+    end = start
+    while end <= start + MAX_VALUE_WORDS and _is_content(at(tokens, end)):
+        end += 1
+        if tokens[end - 1].has("CAPITAL_NOUN") and not at(tokens, end).has("CAPITAL_NOUN"):
+            break
+    return end
+
+
+def _proper_end(tokens: Sequence[Token], start: int) -> int:
+    end = start
+    for index in range(start, start + MAX_PROPER_WORDS):
+        token = at(tokens, index)
+        if token.has("CAPITAL") and not token.has("FUNCTION", "WHOSE"):
+            end = index + 1
+        elif index == start or not token.has("IN_NAME"):
+            break
+    return end
+
+
+def place(tokens: Sequence[Token], start: int) -> Span:
+    with_article = tokens[start].has("THE")
+    start += with_article
+    while at(tokens, start).has("PART_OF_PLACE") and not at(tokens, start).has("PROPER"):
+        start += 1
+    token, after = at(tokens, start), at(tokens, start + 1)
+    if after.word == "'s" or token.has("WHOSE", "FUNCTION", "NOWHERE"):
+        return None
+    if token.has("PLACE") and not after.has("PROPER", "IN_PLACE"):
+        return (
+            (start, start + 1)
+            if not after.has("NOUN") or token.has("CAPITAL_NOUN") or after.word == "home"
+            else None
+        )
+    if with_article and not token.has("PROPER"):
+        return None
+    if token.has("CAPITAL_NOUN"):
+        if token.has("PLACE_PREFIX") and after.has("CAPITAL"):
+            return start, start + 2
+        is_name = token.has("NAME") and not after.has("NOUN", "POSSESSION")
+        return (start, start + 1 + after.has("IN_PLACE")) if is_name else None
+    if token.has("CAPITAL"):
+        end = _proper_end(tokens, start)
+        is_name = token.has("NAME", "PLACE") or end > start + 1
+        return (start, end) if is_name and at(tokens, end).has(*_PHRASE_END, "home") else None
+    return _lower_case_name(tokens, start, 1)
+
+
+def known_place(tokens: Sequence[Token], start: int) -> Span:
+    span = place(tokens, start)
+    return span if span and tokens[span[0]].has("PLACE", "PLACE_LIKE") else None
+
+
+def proper_place(tokens: Sequence[Token], start: int) -> Span:
+    """A place where the verb alone does not vouch for one: "from Leeds", not "from work"."""
+    span = place(tokens, start)
+    if not span:
+        return None
+    token = tokens[span[0]]
+    return (
+        span
+        if token.has("PLACE") or (token.has("CAPITAL") and not token.has("FIRST_NAME"))
+        else None
+    )
+
+
+def _lower_case_name(tokens: Sequence[Token], start: int, max_words: int) -> Span:
+    end = _content_end(tokens, start)
+    token = at(tokens, start)
+    if not token.has("UNLISTED") or token.has("NOUN", "GERUND", "JOB", "ROLE", "FIRST_NAME"):
+        return None
+    return (start, end) if start < end <= start + max_words else None
+
+
+def organization(tokens: Sequence[Token], start: int) -> Span:
+    with_article = tokens[start].has("THE")
+    start += with_article
+    start += at(tokens, start).has("FIRM")
+    token = at(tokens, start)
+    if not token.has("CAPITAL"):
+        return None if with_article else _lower_case_name(tokens, start, 2)
+    end = _proper_end(tokens, start)
+    if end == start or token.has("KIN", "RELATIVE", "TITLE"):
+        return None
+    if token.has("CAPITAL_NOUN"):
+        while end > start + 1 and tokens[end - 1].has("JOB"):
+            end -= 1
+        if end == start + 1 and not token.has("NAME", "INSTITUTION"):
+            return None
+    if at(tokens, end).word == "'s" and at(tokens, end + 1).has(*_PHRASE_END):
+        end += 1
+    named_alone = end == start + 1 and token.has("FIRST_NAME") and not token.has("ALSO_A_WORD")
+    if token.has("PLACE") and end == start + 1 and " " not in token.text:
+        return None
+    if named_alone and not at(tokens, start - 1).has("at", "bei"):
+        return None
+    return (start, end) if token.has("CAPITAL_NOUN") or not at(tokens, end).has("NOUN") else None
+
+
+def any_job(tokens: Sequence[Token], start: int) -> Span:
+    while at(tokens, start).has("JOB_STATUS"):
+        start += 1
+    end = start
+    while end <= start + MAX_VALUE_WORDS and _is_job_word(at(tokens, end)):
+        end += 1
+        last, after = tokens[end - 1], at(tokens, end)
+        if last.has("CAPITAL_NOUN") and not after.has("CAPITAL_NOUN"):
+            break
+        if last.has("JOB") and not after.has("JOB", "NOUN", "UNLISTED", "ROLE"):
+            break
+    words = tokens[start:end]
+    if not words or any(word.has("NOT_QUITE", "JUDGEMENT") for word in words):
+        return None
+    return start, end
+
+
+def _is_job_word(token: Token) -> bool:
+    return _is_content(token) or token.has("JOB", "IN_JOB")
+
+
+def job(tokens: Sequence[Token], start: int) -> Span:
+    span = any_job(tokens, start)
+    return span if span and tokens[span[1] - 1].has("JOB") else None
+
+
+def thing(tokens: Sequence[Token], start: int) -> Span:
+    """A kind of thing or activity, as opposed to this one here: no determiner, nothing vague."""
+    if tokens[start].has("THE") and at(tokens, start + 1).has("PROPER", "GENERIC"):
+        start += 1
+    end = _content_end(tokens, start)
+    words = tokens[start:end]
+    if not 0 < len(words) <= MAX_VALUE_WORDS or any(word.has("VAGUE") for word in words):
+        return None
+    if words[-1].has("ADJECTIVE", "JUDGEMENT") and not words[-1].has("COLOUR"):
+        return None
+    if words[0].has("MY_KIN") or (words[0].referent and _is_person(words[0])):
+        return None
+    if words[0].has("CAPITAL_NOUN") or words[-1].has("CAPITAL_NOUN"):
+        return start, end
+    after = at(tokens, end)
+    unfinished = len(words) > 1 or not after.has(*_EDGE, "ADVERB", "TIME")
+    if words[0].has("GERUND") and not words[0].has("PASTIME", "PROPER") and unfinished:
+        return None  # "sinking into other worlds"
+    incomplete = after.has("DETERMINER", "PRONOUN", "WHOSE", "NUMBER", "of", "to", "PARTICLE", "'s")
+    return None if incomplete and not after.has("I") else (start, end)
+
+
+def _is_person(token: Token) -> bool:
+    lone_name = token.has("FIRST_NAME") and not token.has("ALSO_A_WORD", "PLACE")
+    return lone_name and " " not in token.text
+
+
+def given_name(tokens: Sequence[Token], start: int) -> Span:
+    """Any word that is not grammar, for use after "called" or "heiße"."""
+    token = tokens[start]
+    if token.has("NAME"):
+        return start, start + 1
+    if not _is_content(token) or token.has("JUDGEMENT", "VAGUE", "GERUND", "PAST", "KIN"):
+        return None
+    closed = at(tokens, start + 1).has(*_EDGE, "ADVERB", "CALL")
+    return (start, max(name_end(tokens, start), start + 1)) if closed else None
+
+
+def sure_name(tokens: Sequence[Token], start: int) -> Span:
+    """A word that is a name by itself, for use after "is"."""
+    token = tokens[start]
+    if token.has("JOB") and not (token.has("FIRST_NAME") and token.has("PROPER")):
+        return None
+    if not token.has("NAME") or token.has("PEOPLE", "LANGUAGE", "WHOSE"):
+        return None
+    if token.has("PROPER") and token.has("UNLISTED") and not token.has("PLACE", "DEMONYM"):
+        return start, start + 1
+    vouched = token.has("FIRST_NAME") and (not token.has("ALSO_A_WORD") or start > 0)
+    return (start, start + 1) if vouched else None
+
+
+def capital_name(tokens: Sequence[Token], start: int) -> Span:
+    token = tokens[start]
+    return (start, start + 1) if token.has("NAME") and not token.has("PLACE", "WHOSE") else None
