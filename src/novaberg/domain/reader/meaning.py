@@ -16,7 +16,7 @@ from novaberg.domain.reader.times import stated_time
 from novaberg.domain.reader.tokens import Token
 
 _TIMELESS = frozenset({"born_in", "birthday", "comes_from", "named"})
-_TOPICS = ("habit", "work_talk")
+_TOPICS = ("habit", "work_talk", "name_talk")
 _TASTES = frozenset({"likes", "dislikes", "has_hobby"})
 
 
@@ -44,7 +44,7 @@ class Setting:
 def enter(match: Match, setting: Setting, ledger: Ledger) -> None:
     rule = match.rule
     judged = _stance(match, setting)
-    if not judged or not _fits_its_time(match, setting):
+    if not judged or not _fits_its_setting(match, setting):
         return
     relation, stance = judged
     if rule.there:
@@ -113,11 +113,15 @@ def _stance(match: Match, setting: Setting) -> tuple[str | None, Stance] | None:
     return None if rule.needs == "never" else (rule.relation, Stance.ENDED)
 
 
-def _fits_its_time(match: Match, setting: Setting) -> bool:
+def _fits_its_setting(match: Match, setting: Setting) -> bool:
     rule, cues = match.rule, setting.clause.cues
+    if rule.needs in _TOPICS and rule.needs not in setting.message_cues:
+        return False
     if rule.presupposed or rule.relation in _TIMELESS - {"comes_from"}:
         return True
     if "bygone" in cues and not rule.ends and not setting.has("SINCE"):
+        return False
+    if "background" in cues and rule.ends:
         return False
     if "passing" in cues and (rule.relation in _TASTES or rule.relation == "comes_from"):
         return False
@@ -125,9 +129,8 @@ def _fits_its_time(match: Match, setting: Setting) -> bool:
     visits = "visit" in cues and "bygone" not in setting.message_cues
     if visits and rule.relation in ("lives_in", "works_in", "works_at"):
         return False
-    if rule.needs == "since":
-        return setting.has("SINCE", "ALWAYS") and not setting.has("UNTIL")
-    return rule.needs not in _TOPICS or rule.needs in setting.message_cues
+    lasts = setting.has("SINCE", "ALWAYS") and not setting.has("UNTIL")
+    return lasts or rule.needs != "since"
 
 
 def _when(match: Match, setting: Setting, stance: Stance) -> Period | None:

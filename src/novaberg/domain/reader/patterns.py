@@ -64,10 +64,15 @@ class Pattern:
         self._parts = [_Part(branches=_parse(iter(_PART.findall(source)), notation))]
         branches = self._parts[0].branches
         self.required = _required(branches[0] if len(branches) == 1 else self._parts)
+        self._openers = _openers(self._parts)
         self._first: _Step | None = None
 
     def match(self, tokens: Sequence[Token], start: int, filled: Filled) -> int:
         """Where the match from `start` ends, or NO_MATCH. Slot values go into `filled`."""
+        if self._openers and start < len(tokens):
+            tags = tokens[start].tags
+            if self._openers.isdisjoint(tags) and self._notation.skipped.isdisjoint(tags):
+                return NO_MATCH
         if self._first is None:
             self._first = _chain(self._parts, lambda _t, index, _f: index, self._notation)
         return self._first(tokens, start, filled)
@@ -127,6 +132,17 @@ def _required(parts: list[_Part]) -> list[frozenset[str]]:
         elif part.source[0] not in "{!<.^$":
             required.append(frozenset(part.source.split("|")))
     return required
+
+
+def _openers(parts: list[_Part]) -> frozenset[str] | None:
+    """The tags of which a match's first word has one, or None if that is open."""
+    part = next((part for part in parts if part.source[:1] not in ("^", "<", "!")), None)
+    if part is None or part.optional or part.source[:1] in ("{", ".", "$"):
+        return None
+    if not part.branches:
+        return frozenset(part.source.split("|"))
+    each = [_openers(branch) for branch in part.branches]
+    return frozenset[str]().union(*filter(None, each)) if all(each) else None
 
 
 def _best_key(required: list[frozenset[str]]) -> frozenset[str]:

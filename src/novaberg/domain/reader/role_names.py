@@ -91,7 +91,8 @@ def _is_name(tokens: Sequence[Token], start: int, index: int, set_off: bool) -> 
     if token.has("TITLE"):
         return True
     if not token.has("CAPITAL"):
-        return token.has("NAME") or (not set_off and _is_lower_case_name(token, after))
+        is_close = not set_off and at(tokens, index - 1).has("KIN", "ANIMAL")
+        return token.has("NAME") or (is_close and _is_lower_case_name(token, after))
     if not token.has("CAPITAL_NOUN"):
         handed = at(tokens, start - 1).has("GIVE") and not token.has("FIRST_NAME")
         return token.has("NAME") and not handed

@@ -105,7 +105,7 @@ def organization(tokens: Sequence[Token], start: int) -> Span:
     if token.has("CAPITAL_NOUN"):
         while end > start + 1 and tokens[end - 1].has("JOB"):
             end -= 1
-        if end == start + 1 and not token.has("NAME", "INSTITUTION"):
+        if end == start + 1 and not token.has("NAME", "INSTITUTION", "UNLISTED"):
             return None
     if at(tokens, end).word == "'s" and at(tokens, end + 1).has(*_PHRASE_END):
         end += 1
@@ -115,6 +115,11 @@ def organization(tokens: Sequence[Token], start: int) -> Span:
     if named_alone and not at(tokens, start - 1).has("at", "bei"):
         return None
     return (start, end) if token.has("CAPITAL_NOUN") or not at(tokens, end).has("NOUN") else None
+
+
+def capital_organization(tokens: Sequence[Token], start: int) -> Span:
+    """For verbs that say little by themselves: "I'm with Tessellate now"."""
+    return organization(tokens, start) if tokens[start].has("CAPITAL") else None
 
 
 def any_job(tokens: Sequence[Token], start: int) -> Span:
@@ -148,6 +153,8 @@ def thing(tokens: Sequence[Token], start: int) -> Span:
     if tokens[start].has("THE") and at(tokens, start + 1).has("PROPER", "GENERIC"):
         start += 1
     end = _content_end(tokens, start)
+    while end > start and tokens[end - 1].has("PROPER") and _continues_title(at(tokens, end)):
+        end += 1
     words = tokens[start:end]
     if not 0 < len(words) <= MAX_VALUE_WORDS or any(word.has("VAGUE") for word in words):
         return None
@@ -162,7 +169,21 @@ def thing(tokens: Sequence[Token], start: int) -> Span:
     if words[0].has("GERUND") and not words[0].has("PASTIME", "PROPER") and unfinished:
         return None  # "sinking into other worlds"
     incomplete = after.has("DETERMINER", "PRONOUN", "WHOSE", "NUMBER", "of", "to", "PARTICLE", "'s")
+    incomplete = incomplete or (after.has("VERB") and not after.has("FUNCTION", "THIRD"))
     return None if incomplete and not after.has("I") else (start, end)
+
+
+def _continues_title(token: Token) -> bool:
+    return token.has("PROPER") and not token.has("I", "TIME")
+
+
+def activity(tokens: Sequence[Token], start: int) -> Span:
+    """Like a thing, but "restoring old radios" is one too."""
+    if span := thing(tokens, start):
+        return span
+    end = _content_end(tokens, start)
+    is_activity = tokens[start].has("GERUND") and start + 1 < end <= start + MAX_VALUE_WORDS
+    return (start, end) if is_activity and at(tokens, end).has(*_EDGE, "ADVERB", "BE") else None
 
 
 def _is_person(token: Token) -> bool:

@@ -94,10 +94,12 @@ def _is_name(token: Token, tags: frozenset[str], grammar: Grammar, opens: bool) 
 
 
 def _with_times(tokens: list[Token]) -> Iterator[Token]:
+    has_times = any("TIME_WORD" in token.tags for token in tokens)
     index = 0
     while index < len(tokens):
         token = tokens[index]
-        end = _time_end(tokens, index) if token.has("IN_TIME", "NUMBER", "TIME_WORD") else index
+        may_open_a_time = has_times and token.has("IN_TIME", "NUMBER", "TIME_WORD")
+        end = _time_end(tokens, index) if may_open_a_time else index
         if token.has("MONTH") and _month_is_a_name(tokens, index):
             token.tags = frozenset({token.word, "FIRST_NAME", "FEMALE_NAME", *_NAME})
         elif end > index:
