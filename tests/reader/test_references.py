@@ -19,14 +19,15 @@ from tests.reader.support import claims, reading
         ("Lena’s cat is called Mo 🐈", "Lena has_pet Mo; Mo is_a cat"),
         ("That's great, Caroline!", ""),
         ("I'm here for you, Caroline", ""),
-        ("Ich wohne in Bonn and my sister Lena is a nurse", None),
     ],
 )
 def test_each_claim_is_about_the_right_one(text, expected):
-    mixed = "ME lives_in Bonn; ME has_sister Lena; Lena works_as nurse"
-    assert set(claims(text).split("; ")) == set(
-        (mixed if expected is None else expected).split("; ")
-    )
+    assert set(claims(text).split("; ")) == set(expected.split("; "))
+
+
+def test_one_sentence_may_mix_the_languages():
+    found = claims("Ich wohne in Bonn and my sister Lena is a nurse").split("; ")
+    assert sorted(found) == ["Lena works_as nurse", "ME has_sister Lena", "ME lives_in Bonn"]
 
 
 def test_a_pet_is_typed_as_an_animal():

@@ -31,6 +31,7 @@ from tests.reader.support import claims, reading
         ("Ich bin von Konrad geschieden", "ME has_spouse Konrad ended"),
         ("We sold our horse Blitz", "ME has_pet Blitz ended"),
         ("We gave Brisket away", "ME has_pet Brisket ended"),
+        ("Brisket died", "ME has_pet Brisket ended"),
         ("Wir haben Mokka abgegeben", "ME has_pet Mokka ended"),
         ("Unser Hund Krümel ist gestorben", "ME has_pet Krümel ended"),
     ],
@@ -53,6 +54,7 @@ def test_a_fact_that_is_over_is_ended(text, expected):
         "I almost quit my job",
         "My parents got divorced",
         "My dog died",
+        "Tom died",
         "I don't have a sister in Bonn",
     ],
 )

@@ -31,6 +31,7 @@ class Rule:
     presupposed: bool = False
     of_speaker: bool = False
     there: str | None = None
+    unless: str | None = None
 
 
 class Grammar:

@@ -76,7 +76,8 @@ def _loses_pet(match: Match, entry: Entry, ledger: Ledger) -> None:
 
 def _pet_dies(match: Match, entry: Entry, ledger: Ledger) -> None:
     pet = match.subject.meant
-    if pet.species or pet.form is Form.NAME:
+    # A bare name counts only if it is not known as a person's.
+    if pet.species or (pet.form is Form.NAME and not pet.surely_a_being):
         owner = pet.owner or Referent(Form.SPEAKER)
         ledger.entries.append(replace(entry, subject=owner, relation="has_pet", object=pet))
 

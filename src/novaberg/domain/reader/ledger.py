@@ -96,7 +96,8 @@ def _claim(entry: Entry, subject: Mention, event: LifeEvent | None) -> Claim | N
         return None
     subject_type = EntityType.ANIMAL if is_animal else EntityType.PERSON
     if relation == "located_in":
-        subject_type = EntityType.ORGANIZATION
+        is_place = entry.subject.meant.maybe_a_place
+        subject_type = EntityType.PLACE if is_place else EntityType.ORGANIZATION
     return Claim(
         subject, subject_type, relation, target, entry.quote, entry.stance, entry.when, event
     )
@@ -110,7 +111,11 @@ def _still_standing(claims: dict[tuple[object, ...], Claim]) -> Iterator[Claim]:
         if claim.stance is not Stance.HOLDS
     }
     gone_pets = {target for _, relation, target in over if relation == "has_pet"}
+    # A German "Freundin" may turn out to be the partner.
+    partners = {(c.subject, c.object) for c in claims.values() if c.relation in _ONE_AT_A_TIME}
     for position, claim in enumerate(claims.values()):
+        if claim.relation == "has_friend" and (claim.subject, claim.object) in partners:
+            continue
         ended_at = over.get((claim.subject, claim.relation, claim.object), position)
         if ended_at <= position and claim.subject not in gone_pets:
             yield claim

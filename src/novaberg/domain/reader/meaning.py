@@ -16,7 +16,7 @@ from novaberg.domain.reader.times import stated_time
 from novaberg.domain.reader.tokens import Token
 
 _TIMELESS = frozenset({"born_in", "birthday", "comes_from", "named"})
-_TOPICS = ("habit", "work_talk", "name_talk")
+_OF_THE_CLAUSE = (None, "being", "never", "no_longer", "since")
 _TASTES = frozenset({"likes", "dislikes", "has_hobby"})
 
 
@@ -115,7 +115,9 @@ def _stance(match: Match, setting: Setting) -> tuple[str | None, Stance] | None:
 
 def _fits_its_setting(match: Match, setting: Setting) -> bool:
     rule, cues = match.rule, setting.clause.cues
-    if rule.needs in _TOPICS and rule.needs not in setting.message_cues:
+    if rule.needs not in _OF_THE_CLAUSE and rule.needs not in setting.message_cues:
+        return False
+    if rule.unless in cues:
         return False
     if rule.presupposed or rule.relation in _TIMELESS - {"comes_from"}:
         return True

@@ -60,7 +60,7 @@ def _is_sure(tokens: list[Token], index: int) -> bool:
         return False
     if token.has("PROPER", "PLACE", "WHOSE", "TITLE") or " " in token.text:
         return True
-    if token.has("CAPITAL_NOUN") and at(tokens, index - 1).has("in", "nach", "bei"):
+    if token.has("CAPITAL_NOUN") and at(tokens, index - 1).has("in", "nach", "bei", "CALL"):
         return not after.has("NOUN")
     return after.has("OF_PEOPLE")
 

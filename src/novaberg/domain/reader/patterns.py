@@ -201,7 +201,9 @@ def _slot(name: str, slot: Slot, then: _Step, skipped: frozenset[str]) -> _Step:
             if found and (end := then(tokens, found[1], filled)) != NO_MATCH:
                 filled[name] = found[0]
                 return end
-            if skipped.isdisjoint(tokens[index].tags):
+            # In "nach zehn Jahren Berlin" the time has used up the preposition.
+            governed = tokens[index].has("TIME") and at(tokens, start - 1).has("PREPOSITION")
+            if governed or skipped.isdisjoint(tokens[index].tags):
                 break
         return NO_MATCH
 

@@ -15,7 +15,10 @@ _WHO = frozenset({"WHO", "FUNCTION"})
 _WHOSE = frozenset({"WHOSE", "FUNCTION"})
 _KEPT_BY_NAME = frozenset({"FIRST_NAME", "PROPER", "TITLE"})
 # An "old friend" still is one; an "old boss" is not.
-_LIFELONG = ("has_friend", "has_son", "has_daughter", "has_mother", "has_father")
+_OUTLIVED_BY: dict[str | None, tuple[str, ...]] = {
+    "has_pet": ("EARLIEST",),
+    **dict.fromkeys(("has_friend", "has_son", "has_daughter", "has_mother", "has_father"), ()),
+}
 _BEFORE_A_COMMON_NOUN = ("DETERMINER", "ADJECTIVE", "FIRST", "als")
 _Found = tuple[Referent, int]
 
@@ -162,13 +165,15 @@ class _Phrases:
             return None
         token, modifiers = self._tokens[noun], self._tokens[index:noun]
         relation = next((tag[1:] for tag in token.tags if tag[0] == "="), None)
-        outlived = ("NOT_QUITE",) if relation in _LIFELONG else ("NOT_QUITE", "ONCE")
-        if any(modifier.has(*outlived) for modifier in modifiers):
+        outlived = _OUTLIVED_BY.get(relation, ("ONCE",))
+        if any(modifier.has("NOT_QUITE", *outlived) for modifier in modifiers):
             relation = None
         elif relation == "has_friend" and any(modifier.has("STEADY") for modifier in modifiers):
             relation = "has_partner"
         role = Referent(Form.ROLE, None, owner, relation, gender=gender_of(token))
-        role.plural = token.has("PLURAL")
+        # "Zwei Kaninchen": the noun alone does not always show the plural.
+        counted = any(word.has("SEVERAL") for word in self._tokens[start:noun])
+        role.plural = token.has("PLURAL") or counted
         if token.has("ANIMAL"):
             role.species, role.gender = self._species(token), None
         end = noun + 1

@@ -87,7 +87,7 @@ class Subjects:
         ] + clause.tail
         if self._under_modal and not (self._verb_second and verb.has("VERB")):
             return
-        if verb.has("NEEDS_SUBJECT") and not clause.opener.has("AND"):
+        if _reads_otherwise(verb, at(tokens, start + 1)) and not clause.opener.has("AND"):
             return
         if clause.is_fragment and clause.opener.has("INSTEAD") and self._denied and self._subject:
             yield Predicate(self._subject, [self._denied, *rest])
@@ -107,6 +107,13 @@ class Subjects:
         if verb.has("THIRD") or (self._verb_second and verb.has("VERB")):
             return False
         return not self._has_spoken or (clause.opener.has("BREAK") and not verb.has("PAST"))
+
+
+def _reads_otherwise(verb: Token, after: Token) -> bool:
+    """Without a subject, "speak English" is a request and "heiße Dusche" has no verb."""
+    if verb.has("ALSO_ADJECTIVE"):
+        return not after.has("ADVERB", "FIRST_NAME")
+    return verb.has("NEEDS_SUBJECT")
 
 
 def _with_partner(tokens: list[Token], index: int) -> tuple[Referent, int]:

@@ -164,6 +164,8 @@ def thing(tokens: Sequence[Token], start: int) -> Span:
         return None
     if words[0].has("CAPITAL_NOUN") or words[-1].has("CAPITAL_NOUN"):
         return start, end
+    if not words[-1].has("ENUMERABLE") and any(map(_is_capital_noun, tokens)):
+        return None  # this writer capitalises nouns, so a small word is none
     after = at(tokens, end)
     unfinished = len(words) > 1 or not after.has(*_EDGE, "ADVERB", "TIME")
     if words[0].has("GERUND") and not words[0].has("PASTIME", "PROPER") and unfinished:
@@ -171,6 +173,10 @@ def thing(tokens: Sequence[Token], start: int) -> Span:
     incomplete = after.has("DETERMINER", "PRONOUN", "WHOSE", "NUMBER", "of", "to", "PARTICLE", "'s")
     incomplete = incomplete or (after.has("VERB") and not after.has("FUNCTION", "THIRD"))
     return None if incomplete and not after.has("I") else (start, end)
+
+
+def _is_capital_noun(token: Token) -> bool:
+    return token.has("CAPITAL_NOUN") and _is_content(token)
 
 
 def _continues_title(token: Token) -> bool:
