@@ -1,7 +1,7 @@
 import pytest
 
-from novaberg.cli.stack.folders import default_cache
 from novaberg.cli.stack.supervisor import Supervisor
+from novaberg.settings import default_cache
 
 
 @pytest.fixture

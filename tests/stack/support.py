@@ -74,7 +74,8 @@ def supervisor_process(home: Path, body: str) -> Iterator[tuple[subprocess.Popen
         [
             "import sys, time",
             "from pathlib import Path",
-            "from novaberg.cli.stack.folders import default_cache, home_lock",
+            "from novaberg.cli.stack.folders import home_lock",
+            "from novaberg.settings import default_cache",
             "from novaberg.cli.stack.supervisor import Supervisor",
             "home = Path(sys.argv[1])",
             "with home_lock(home), Supervisor(home / 'run') as supervisor:",

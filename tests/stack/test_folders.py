@@ -5,8 +5,9 @@ from pathlib import Path
 
 import pytest
 
-from novaberg.cli.stack.folders import default_cache, home_lock, socket_folder
+from novaberg.cli.stack.folders import home_lock, socket_folder
 from novaberg.domain.errors import SetupError
+from novaberg.settings import default_cache
 from tests.stack.support import supervisor_process
 
 

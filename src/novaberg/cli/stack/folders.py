@@ -10,7 +10,6 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from filelock import FileLock, Timeout
-from platformdirs import user_cache_path
 
 from novaberg.domain.errors import SetupError
 
@@ -19,12 +18,6 @@ PRIVATE_MODE = 0o700
 MAX_SOCKET_FOLDER_BYTES = 80
 # Safe without quoting in URLs and in the servers' settings.
 PLAIN_PATH = re.compile(r"[A-Za-z0-9_./-]+")
-
-
-def default_cache() -> Path:
-    """The folder for programs and models, shared by all homes of this machine user."""
-    xdg_cache = Path(os.environ.get("XDG_CACHE_HOME", ""))
-    return xdg_cache / "novaberg" if xdg_cache.is_absolute() else user_cache_path("novaberg")
 
 
 def ensure_folder(path: Path) -> Path:

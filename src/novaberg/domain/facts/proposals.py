@@ -72,6 +72,7 @@ class Claim:
     `object` is a mention where the relation takes an entity and a string where it takes a value.
     It is None only when a claim ends or denies the relation whatever its object ("we split up").
     `when` is the stated start, or the stated end if the stance is ENDED.
+    `world` marks general knowledge that a reader adds to what was said.
     """
 
     subject: Mention
@@ -82,6 +83,7 @@ class Claim:
     stance: Stance = Stance.HOLDS
     when: Period | None = None
     caused_by: LifeEvent | None = None
+    world: bool = False
 
 
 @dataclass(frozen=True, slots=True)

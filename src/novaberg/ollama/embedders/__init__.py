@@ -7,7 +7,8 @@ from novaberg.ollama.embedder import Embedder
 from novaberg.ollama.embedders.admission import check_admission
 from novaberg.ollama.embedders.local import LocalEmbedder
 from novaberg.ollama.embedders.model_cache import ensure_converted
-from novaberg.ollama.embedders.served import OLLAMA_PREFIX, OllamaEmbedder
+from novaberg.ollama.embedders.served import OllamaEmbedder
+from novaberg.settings import DEFAULT_EMBEDDER, OLLAMA_PREFIX
 
 __all__ = [
     "DEFAULT_EMBEDDER",
@@ -16,8 +17,6 @@ __all__ = [
     "open_embedder",
     "prepare_embedder",
 ]
-
-DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 
 
 def open_embedder(name: str, *, cache: Path, ollama_url: str | None) -> Embedder:

@@ -9,8 +9,8 @@ import numpy as np
 from novaberg.domain.errors import SetupError, UnavailableError
 from novaberg.ollama.embedder import Vectors
 from novaberg.ollama.embedders.pieces import group_by_text, mean_direction, split_text, unit_length
+from novaberg.settings import OLLAMA_PREFIX
 
-OLLAMA_PREFIX = "ollama:"
 # About 250 tokens of German or English. A piece that still overflows is halved.
 PIECE_CHARACTERS = 1000
 # Ollama answers in order, so this bounds how long a query waits behind documents.

@@ -1,0 +1,88 @@
+"""What was said, and how each turn ended."""
+
+from typing import Literal
+from uuid import UUID
+
+from novaberg.domain.events.envelope import Observer, Payload, Value
+from novaberg.domain.instants import Instant
+
+# `chat` was said to or by the character here; `ingest` is only to be remembered.
+Channel = Literal["chat", "ingest"]
+
+
+class MessageSaid(Payload):
+    """The event's id is the message's id, and the id of its key."""
+
+    event_name = "message.said"
+
+    role: Observer
+    text: str
+    said_at: Instant
+    zone: str
+    channel: Channel
+    caller_id: str | None = None
+    name: str | None = None
+    conversation: str | None = None
+    mode: str | None = None
+
+
+class ModelCall(Value):
+    """The exact prompt and output are in the trace store, under `trace_hash`."""
+
+    role: str
+    model: str
+    prompt_hash: str
+    trace_hash: str
+    input_tokens: int
+    output_tokens: int
+    first_token_ms: float
+    total_ms: float
+
+
+class StageRun(Value):
+    """`note` says what the stage decided, or why it did not run. It never quotes the talk."""
+
+    stage: str
+    outcome: Literal["done", "skipped", "failed"]
+    ms: float
+    note: str | None = None
+
+
+class TurnEnded(Payload):
+    """Holds no conversation content, so that it outlasts a forgotten message."""
+
+    message_ids: tuple[UUID, ...]
+    origin: Literal["user", "impulse"] = "user"
+    mode: str
+    started_at: Instant
+    stages: tuple[StageRun, ...] = ()
+
+
+class TurnAnswered(TurnEnded):
+    event_name = "turn.answered"
+
+    reply_id: UUID
+    recalled: tuple[UUID, ...] = ()
+    facts: tuple[UUID, ...] = ()
+    calls: tuple[ModelCall, ...] = ()
+
+
+class TurnFailed(TurnEnded):
+    event_name = "turn.failed"
+
+    code: str
+    detail: str
+
+
+class SessionCondensed(Payload):
+    """The entries up to `through` leave the window, and `summary` stands for them.
+
+    With a `problem`, no model merged them, and `summary` is the one from before.
+    """
+
+    event_name = "session.condensed"
+
+    through: UUID
+    summary: str | None
+    call: ModelCall | None = None
+    problem: str | None = None

@@ -1,0 +1,140 @@
+"""What was made of the words: statements about facts, and decisions about entities."""
+
+from typing import Literal
+from uuid import UUID
+
+from novaberg.domain.events.conversation import ModelCall
+from novaberg.domain.events.envelope import Payload, Value
+from novaberg.domain.facts.canon import Relation
+from novaberg.domain.instants import Instant
+from novaberg.domain.periods import Precision
+
+ReaderKind = Literal["rules", "model", "sachlage"]
+Verdict = Literal["written", "known", "superseding", "ended", "retracted", "refused"]
+# The reader of whatever a caller states through the API.
+API_READER = "api"
+
+
+class EntityRef(Value):
+    """`name` is set only where the source itself gives it, so that it is erased with it."""
+
+    id: UUID
+    name: str | None = None
+
+
+class Evidence(Value):
+    """`world` marks general knowledge, which the quoted words only gave occasion to."""
+
+    reader: str
+    message_id: UUID | None = None
+    quote: str | None = None
+    world: bool = False
+
+
+class FactStatement(Payload):
+    """Exactly one of `object` and `value` is set, or neither to mean any object.
+
+    `ordinal` orders the statements of one message.
+    """
+
+    subject: EntityRef
+    relation: str
+    object: EntityRef | None = None
+    value: str | None = None
+    said_at: Instant
+    ordinal: int = 0
+    evidence: Evidence
+
+
+class DatedStatement(FactStatement):
+    """`at` is the stated time, else `said_at`.
+
+    `so_when_said` means that the words also describe the moment they were said: "I have lived
+    here since May" holds today, whatever was said in June.
+    """
+
+    at: Instant
+    precision: Precision
+    so_when_said: bool = False
+
+
+class FactAsserted(DatedStatement):
+    """`single_valued` is the canon's word at the time, so a later canon leaves the past alone.
+
+    With `entry_id`, the fact starts when that timeline entry, or its successor, does.
+    """
+
+    event_name = "fact.asserted"
+
+    single_valued: bool
+    entry_id: UUID | None = None
+
+
+class FactEnded(DatedStatement):
+    event_name = "fact.ended"
+
+
+class FactRetracted(FactStatement):
+    """It never was true.
+
+    That goes for the listed statements, and for this triple wherever it is read in a listed
+    message. With nothing listed, it goes for all that was said of the triple before.
+    """
+
+    event_name = "fact.retracted"
+
+    statement_ids: tuple[UUID, ...] = ()
+
+
+class Outcome(Value):
+    """What vetting made of one proposed triple."""
+
+    subject: str
+    relation: str
+    object: str | None
+    verdict: Verdict
+    reason: str | None = None
+    statement_id: UUID | None = None
+
+
+class MessageRead(Payload):
+    """One reader is done with one message. No outcomes and no `failure` means "no fact"."""
+
+    event_name = "message.read"
+
+    message_id: UUID
+    kind: ReaderKind
+    reader: str
+    outcomes: tuple[Outcome, ...] = ()
+    failure: str | None = None
+    call: ModelCall | None = None
+
+
+class EntitiesMentioned(Payload):
+    """A message names these. It is how a pair meets an entity of which it knows no fact."""
+
+    event_name = "entities.mentioned"
+
+    entities: tuple[EntityRef, ...]
+
+
+class EntitiesMerged(Payload):
+    """`source` is `target`: in the listed statements, or with None in all, future ones too."""
+
+    event_name = "entities.merged"
+
+    source: UUID
+    target: UUID
+    statement_ids: tuple[UUID, ...] | None = None
+
+
+class MergeUndone(Payload):
+    event_name = "merge.undone"
+
+    merge_id: UUID
+
+
+class CanonExtended(Payload):
+    event_name = "canon.extended"
+
+    relation: Relation

@@ -1,0 +1,48 @@
+"""How names and values are compared: case-blind and normalised, but never by similarity."""
+
+import re
+import unicodedata
+from dataclasses import dataclass
+from uuid import UUID
+
+from novaberg.domain.facts.proposals import EntityType
+
+# The person is the same entity in every pair.
+ME = UUID(int=0)
+ME_NAME = "ME"
+MAX_NAME_CHARACTERS = 200
+
+_GENITIVE = re.compile(r"(?<=\w)['’]s?$")
+
+
+@dataclass(frozen=True, slots=True)
+class Entity:
+    """`types` are in the order in which they became known."""
+
+    id: UUID
+    name: str
+    types: tuple[EntityType, ...] = ()
+
+    @property
+    def type(self) -> EntityType:
+        return self.types[0] if self.types else EntityType.OTHER
+
+
+THE_PERSON = Entity(ME, ME_NAME, (EntityType.PERSON,))
+
+
+def value_key(value: str) -> str:
+    return " ".join(unicodedata.normalize("NFKC", value).casefold().split())
+
+
+def name_key(name: str) -> str:
+    return _GENITIVE.sub("", value_key(name))
+
+
+def first_name_key(name: str) -> str:
+    return name_key(name).partition(" ")[0]
+
+
+def object_key(object_id: UUID | None, value: str | None) -> str:
+    """Equal for the same object. Empty stands for any object."""
+    return str(object_id) if object_id else value_key(value or "")

@@ -1,0 +1,169 @@
+"""From the names in a message to entities. A second entity is better than a wrong link."""
+
+from collections.abc import Callable, Mapping, Sequence
+from datetime import datetime
+from typing import Protocol
+from uuid import UUID
+
+from novaberg.domain.events.knowledge import EntityRef
+from novaberg.domain.facts.canon import Canon, Relation
+from novaberg.domain.facts.names import (
+    MAX_NAME_CHARACTERS,
+    THE_PERSON,
+    Entity,
+    name_key,
+)
+from novaberg.domain.facts.proposals import EntityType, Me, Mention, Named
+from novaberg.domain.facts.validity import Fact, Statement, facts_of
+from novaberg.domain.timeline import Entry
+from novaberg.domain.timewords import is_time_word
+
+# The only time words that also name people and pets.
+_GIVEN_NAMES = frozenset({"april", "may", "june", "august", "jan", "mai", "juli", "summer"})
+_ANIMATE = (EntityType.PERSON, EntityType.ANIMAL)
+_GOES_WITH_KIN = "has_friend"
+
+
+class RefusedError(Exception):
+    """A proposed triple is not written. The message is the recorded reason."""
+
+
+class Knowledge(Protocol):
+    """What a pair knows, with merges applied."""
+
+    def entities_called(self, name: str) -> list[Entity]:
+        """Those with that name, and those whose first name it is."""
+
+    def entity(self, entity_id: UUID) -> Entity | None: ...
+
+    def statements(
+        self, subject_id: UUID, relation: str, object_key: str | None = None
+    ) -> list[Statement]:
+        """With `object_key`, at least all that bear on that object."""
+
+    def life_events(self, person_id: UUID, kind: str) -> list[Entry]: ...
+
+
+class Resolver:
+    """Serves one message, and remembers what it has stated and whom its names meant."""
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        canon: Canon,
+        derive_id: Callable[..., UUID],
+        said_at: datetime,
+        bindings: Mapping[str, UUID],
+    ) -> None:
+        self._knowledge = knowledge
+        self._canon = canon
+        self._derive_id = derive_id
+        self._said_at = said_at
+        self._meant: dict[str, Entity] = {}
+        self._bound = {
+            name_key(name): entity
+            for name, entity_id in bindings.items()
+            if (entity := knowledge.entity(entity_id))
+        }
+        self.stated: list[Statement] = []
+
+    def statements(self, subject_id: UUID, relation: str, key: str | None) -> list[Statement]:
+        fresh = [s for s in self.stated if (s.subject_id, s.relation) == (subject_id, relation)]
+        return self._knowledge.statements(subject_id, relation, key) + fresh
+
+    def facts(self, subject_id: UUID, relation: str, key: str | None = None) -> list[Fact]:
+        return facts_of(self.statements(subject_id, relation, key))
+
+    def resolve(
+        self,
+        mention: Mention,
+        kind: EntityType | None,
+        *,
+        role: tuple[UUID, Relation] | None = None,
+    ) -> Entity:
+        """`role` says whose what the mention is, where it is a triple's object."""
+        if isinstance(mention, Me):
+            return THE_PERSON
+        if isinstance(mention, Named):
+            return self._named(mention.name, kind, role)
+        owner = self.resolve(mention.owner, EntityType.PERSON)
+        holders = {
+            fact.first.object_id
+            for fact in self.facts(owner.id, mention.relation)
+            if fact.first.object_id and fact.status(self._said_at) != "past"
+        }
+        if len(holders) != 1:
+            raise RefusedError("ambiguous_relative" if holders else "unknown_relative")
+        holder = holders.pop()
+        fresh = next((entity for entity in self._meant.values() if entity.id == holder), None)
+        if entity := fresh or self._knowledge.entity(holder):
+            return entity
+        raise RefusedError("unknown_relative")
+
+    def _named(
+        self, name: str, kind: EntityType | None, role: tuple[UUID, Relation] | None
+    ) -> Entity:
+        key = name_key(name)
+        if not key or len(name) > MAX_NAME_CHARACTERS:
+            raise RefusedError("not_a_name")
+        if is_time_word(key) and not (key in _GIVEN_NAMES and kind in _ANIMATE):
+            raise RefusedError("time_word_as_entity")
+        if key in self._bound:
+            return self._bound[key]
+        if (meant := self._meant.get(key)) and _could_be(meant, kind, strictly=False):
+            return meant
+        called = self._knowledge.entities_called(name)
+        fitting = [e for e in called if _could_be(e, kind, strictly=role is not None)]
+        exact = [entity for entity in fitting if name_key(entity.name) == key]
+        candidates = self._in_role(exact, role)
+        if not candidates and kind in (EntityType.PERSON, None):
+            people = [entity for entity in fitting if _could_be(entity, EntityType.PERSON)]
+            candidates = self._in_role(people, role)
+        if len(candidates) > 1:
+            raise RefusedError("ambiguous_name")
+        self._meant[key] = candidates[0] if candidates else self._new(name, called)
+        return self._meant[key]
+
+    def _new(self, name: str, called: Sequence[Entity]) -> Entity:
+        """Its id follows from its name, so that two pairs of one person agree on it."""
+        taken = {entity.id for entity in called}
+        namesakes = 0
+        while (entity_id := self._derive_id("entity", name_key(name), namesakes)) in taken:
+            namesakes += 1
+        return Entity(entity_id, name)
+
+    def _in_role(self, entities: list[Entity], role: tuple[UUID, Relation] | None) -> list[Entity]:
+        """Whoever already has the role; else those who could. A sister is not the neighbour."""
+        if role is None or role[1].object is not EntityType.PERSON:
+            return entities
+        owner_id, relation = role
+        if holders := [e for e in entities if self._has_role(owner_id, relation.name, e)]:
+            return holders
+        rivals = [
+            other.name
+            for other in self._canon.values()
+            if other.object is EntityType.PERSON
+            and (other.kin or relation.kin)
+            and _GOES_WITH_KIN not in (other.name, relation.name)
+        ]
+        return [e for e in entities if not any(self._has_role(owner_id, r, e) for r in rivals)]
+
+    def _has_role(self, owner_id: UUID, relation: str, entity: Entity) -> bool:
+        facts = self.facts(owner_id, relation, str(entity.id))
+        return any(fact.first.object_id == entity.id for fact in facts)
+
+
+def reference(mention: Mention, entity: Entity) -> EntityRef:
+    """Only a name that these very words give is stored with them."""
+    if isinstance(mention, Named) and name_key(mention.name) == name_key(entity.name):
+        return EntityRef(id=entity.id, name=mention.name)
+    return EntityRef(id=entity.id)
+
+
+def _could_be(entity: Entity, kind: EntityType | None, *, strictly: bool = True) -> bool:
+    """A reader only guesses whether a subject is a person or a pet."""
+    if kind in (None, EntityType.OTHER) or not entity.types or kind in entity.types:
+        return True
+    if kind in _ANIMATE or entity.type in _ANIMATE:
+        return not strictly and kind in _ANIMATE and entity.type in _ANIMATE
+    return True

@@ -1,0 +1,182 @@
+"""When each fact holds: a pure function of the set of statements, whatever their order."""
+
+import math
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Literal, Self
+from uuid import UUID
+
+from novaberg.domain.events.knowledge import FactAsserted, FactEnded, FactRetracted, FactStatement
+from novaberg.domain.facts.names import object_key
+from novaberg.domain.facts.proposals import Stance
+from novaberg.domain.periods import Period, Precision
+
+Status = Literal["past", "current", "future"]
+
+# Strength follows a long-term memory's curve: each confirmation counts as one use.
+FIRST_WEIGHT = 0.88
+WEIGHT_PER_CONFIRMATION = 0.1
+FULL_STRENGTH = 10.0
+FADING_PER_DAY = 0.0015
+
+_STANCES = {FactAsserted: Stance.HOLDS, FactEnded: Stance.ENDED, FactRetracted: Stance.NEVER_HELD}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Statement:
+    """One recorded word on a fact. `domain.events.knowledge` explains the fields."""
+
+    id: UUID
+    stance: str
+    subject_id: UUID
+    relation: str
+    object_id: UUID | None = None
+    value: str | None = None
+    at: datetime
+    precision: str = Precision.MINUTE
+    said_at: datetime
+    ordinal: int = 0
+    so_when_said: bool = False
+    single_valued: bool = False
+    entry_id: UUID | None = None
+    statement_ids: Iterable[UUID] = ()
+    known_at: datetime
+    key_id: UUID | None = None
+    message_id: UUID | None = None
+    quote: str | None = None
+    reader: str = ""
+    world: bool = False
+
+    @property
+    def object_key(self) -> str:
+        return object_key(self.object_id, self.value)
+
+    @classmethod
+    def of(cls, statement_id: UUID, said: FactStatement, known_at: datetime) -> Self:
+        fields = said.model_dump(exclude={"subject", "object", "evidence"})
+        fields.setdefault("at", said.said_at)
+        return cls(
+            id=statement_id,
+            stance=_STANCES[type(said)],
+            subject_id=said.subject.id,
+            object_id=said.object.id if said.object else None,
+            known_at=known_at,
+            **fields,
+            **said.evidence.model_dump(),
+        )
+
+
+@dataclass(slots=True)
+class Fact:
+    """One stretch of time in which a triple holds, from `valid_from` up to `valid_to`."""
+
+    valid_from: datetime
+    precision: str
+    sources: list[Statement] = field(default_factory=list)
+    valid_to: datetime | None = None
+    ended_by: Statement | None = None
+
+    @property
+    def first(self) -> Statement:
+        """The statement that opens the stretch. Its id is the fact's."""
+        return self.sources[0]
+
+    @property
+    def ends(self) -> list[UUID]:
+        """The ids of its subject and, if that is an entity, its object."""
+        return [end for end in (self.first.subject_id, self.first.object_id) if end]
+
+    @property
+    def opening(self) -> Period:
+        return Period(self.valid_from, self.valid_from, Precision(self.precision))
+
+    @property
+    def own_ending(self) -> list[Statement]:
+        """What ended it, unless that was another fact."""
+        return [self.ended_by] if self.ended_by and self.ended_by.stance == Stance.ENDED else []
+
+    def status(self, as_of: datetime) -> Status:
+        if as_of < self.valid_from:
+            return "future"
+        return "past" if self.valid_to is not None and self.valid_to <= as_of else "current"
+
+    def strength(self, now: datetime) -> float:
+        """Orders the Mappe. It never decides which value holds."""
+        weight = FIRST_WEIGHT + WEIGHT_PER_CONFIRMATION * (len(self.sources) - 1)
+        full = FULL_STRENGTH * math.sin(min(weight / FULL_STRENGTH, 1) * math.pi / 2) ** 0.5
+        days = (now - max(source.said_at for source in self.sources)) / timedelta(days=1)
+        return float(full * math.exp(-FADING_PER_DAY * max(days, 0)))
+
+
+def facts_of(statements: Iterable[Statement]) -> list[Fact]:
+    """Give it all statements about a triple, and for a single-valued relation all its rivals."""
+    groups: dict[tuple[UUID, str], list[Statement]] = defaultdict(list)
+    for statement in statements:
+        groups[statement.subject_id, statement.relation].append(statement)
+    return [fact for key in sorted(groups) for fact in _intervals(standing(groups[key]))]
+
+
+def standing(statements: list[Statement]) -> list[Statement]:
+    """Those about one subject and relation that nobody took back."""
+    retractions = [item for item in statements if item.stance == Stance.NEVER_HELD]
+    return [
+        item
+        for item in statements
+        if item.stance != Stance.NEVER_HELD
+        and not any(_takes_back(retraction, item) for retraction in retractions)
+    ]
+
+
+def _takes_back(retraction: Statement, statement: Statement) -> bool:
+    listed = set(retraction.statement_ids)
+    if statement.id in listed:
+        return True
+    if statement.stance != Stance.HOLDS or retraction.object_key not in ("", statement.object_key):
+        return False
+    if listed:
+        return statement.message_id in listed
+    return (statement.said_at, statement.ordinal) <= (retraction.said_at, retraction.ordinal)
+
+
+def _marks(statements: list[Statement]) -> Iterator[tuple[datetime, str, Statement]]:
+    for statement in statements:
+        yield statement.at, statement.precision, statement
+        if statement.so_when_said and statement.at < statement.said_at:
+            yield statement.said_at, Precision.MINUTE, statement
+
+
+def _order(mark: tuple[datetime, str, Statement]) -> tuple[object, ...]:
+    """Of two words on one moment the later counts. Ties fall by content, never by arrival."""
+    at, _, item = mark
+    return at, item.said_at, item.ordinal, item.stance == Stance.ENDED, item.object_key, item.id
+
+
+def _intervals(statements: list[Statement]) -> list[Fact]:
+    facts: list[Fact] = []
+    holding: dict[str, Fact] = {}
+    closed: dict[str, Fact] = {}
+    for at, precision, statement in sorted(_marks(statements), key=_order):
+        key = statement.object_key
+        if statement.stance == Stance.ENDED:
+            ending = [other for other in ([key] if key else holding) if other in holding]
+        else:
+            ending = [other for other in holding if other != key] if statement.single_valued else []
+        for other in ending:
+            fact = holding.pop(other)
+            fact.valid_to, fact.ended_by = at, statement
+            if fact.valid_from < at:
+                closed[other] = fact
+        if statement.stance == Stance.ENDED:
+            continue
+        if key not in holding and key in closed and closed[key].valid_to == at:
+            # What ended it held for no time at all, so it goes on unbroken.
+            holding[key] = closed.pop(key)
+            holding[key].valid_to = holding[key].ended_by = None
+        if key not in holding:
+            holding[key] = Fact(at, precision)
+            facts.append(holding[key])
+        if at == statement.at or all(item is not statement for item in holding[key].sources):
+            holding[key].sources.append(statement)
+    return [fact for fact in facts if fact.valid_to != fact.valid_from]

@@ -1,0 +1,74 @@
+"""Who a record belongs to, and the rules for ids and text that come from outside."""
+
+import hmac
+import re
+from dataclasses import dataclass, field
+from uuid import UUID
+
+from novaberg.domain.errors import InvalidInputError
+
+DEFAULT_CHARACTER = "nova"
+MAX_ID_CHARACTERS = 200
+MAX_MESSAGE_CHARACTERS = 100_000
+
+_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
+
+
+@dataclass(frozen=True, slots=True)
+class User:
+    """`ref` is the random id under which the log knows the user."""
+
+    id: str
+    ref: UUID
+    key: bytes = field(repr=False)
+
+    def derive_id(self, *parts: object) -> UUID:
+        """The same id for the same parts. Without the user's key it is as good as random."""
+        message = "\x00".join(["id", *map(str, parts)]).encode()
+        return UUID(bytes=hmac.digest(self.key, message, "sha256")[:16], version=4)
+
+
+@dataclass(frozen=True, slots=True)
+class Pair:
+    user: User
+    character_id: str
+    ref: UUID
+
+    def derive_id(self, *parts: object) -> UUID:
+        return self.user.derive_id(self.character_id, *parts)
+
+    def message_id(self, caller_id: str) -> UUID:
+        return self.derive_id("message", caller_id)
+
+
+def check_id(name: str, value: str) -> str:
+    """Ids are compared exactly, so they are refused instead of repaired."""
+    if not value.strip() or len(value) > MAX_ID_CHARACTERS or _CONTROL.search(value):
+        raise InvalidInputError(
+            f"{name} must be 1 to {MAX_ID_CHARACTERS} characters, not blank and without control "
+            "characters. Choose another."
+        )
+    return value
+
+
+def check_user_id(user_id: str) -> str:
+    if "/" in user_id or user_id in (".", ".."):
+        raise InvalidInputError("user_id has to fit in a URL's path. Choose one without a slash.")
+    return check_id("user_id", user_id)
+
+
+def check_pair(user_id: str, character_id: str) -> None:
+    if check_user_id(user_id) == check_id("character_id", character_id):
+        raise InvalidInputError(
+            "user_id and character_id are equal, but a pair is a person and a character. "
+            "Give one of them another id."
+        )
+
+
+def storable(text: str) -> str:
+    """PostgreSQL holds neither NUL nor half a surrogate pair: they become a space and U+FFFD."""
+    if not _UNSTORABLE.search(text):
+        return text
+    joined = text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
+    return joined.replace("\x00", " ")

@@ -1,0 +1,106 @@
+"""The connection pool that the log and the read tables share."""
+
+import select
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from typing import Any
+
+import psycopg
+from eventsourcing import persistence
+from eventsourcing.postgres import ConnectionPool, PostgresDatastore
+from pgvector.psycopg import register_vector
+from psycopg.abc import QueryNoTemplate
+from psycopg.rows import DictRow, dict_row
+
+from novaberg.domain.errors import UnavailableError
+
+MIN_CONNECTIONS = 4
+MAX_CONNECTIONS = 64
+CONNECT_TIMEOUT_S = 10.0
+
+Connection = psycopg.Connection[DictRow]
+Parameters = Sequence[Any] | Mapping[str, Any]
+
+
+class Database(PostgresDatastore):
+    """The library's datastore, opened from a URL so that every libpq option is at hand."""
+
+    def __init__(self, url: str) -> None:
+        super().__init__(dbname="", host="", port="", user="", password="")
+        self.url = url
+        self.pool = ConnectionPool(
+            url,
+            connection_class=Connection,
+            kwargs={"row_factory": dict_row, "autocommit": True},
+            min_size=MIN_CONNECTIONS,
+            max_size=MAX_CONNECTIONS,
+            timeout=CONNECT_TIMEOUT_S,
+            configure=_configure,
+            check=self._check,
+            open=True,
+        )
+
+    @contextmanager
+    def connection(self) -> Iterator[Connection]:
+        with outages_as_unavailable(), self.pool.connection() as connection:
+            yield connection
+
+    def rows(self, query: QueryNoTemplate, parameters: Parameters = ()) -> list[DictRow]:
+        with self.connection() as connection:
+            return connection.execute(query, parameters, binary=True).fetchall()
+
+    def row(self, query: QueryNoTemplate, parameters: Parameters = ()) -> DictRow | None:
+        return next(iter(self.rows(query, parameters)), None)
+
+    def execute(self, query: QueryNoTemplate, parameters: Parameters = ()) -> None:
+        with self.connection() as connection:
+            connection.execute(query, parameters)
+
+    @contextmanager
+    def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
+        """A lock across all processes, which ends at once when its holder dies.
+
+        Without `wait`, yields False if another holds it.
+        """
+        function = "pg_advisory_lock" if wait else "pg_try_advisory_lock"
+        with self.connection() as connection:
+            taken = connection.execute(
+                f"SELECT {function}(hashtextextended(%s, 0)) AS held", [name]
+            ).fetchall()
+            held = taken[0]["held"] is not False
+            try:
+                yield held
+            finally:
+                if held and not connection.broken:
+                    connection.execute("SELECT pg_advisory_unlock(hashtextextended(%s, 0))", [name])
+
+    def _check(self, connection: Connection) -> None:
+        """An idle connection has something to read only if the server has hung up."""
+        poll = select.poll()
+        poll.register(connection.fileno(), select.POLLIN)
+        if poll.poll(0):
+            # The others are dead too, and the pool would pause after each one that it finds.
+            self.pool.check()
+            ConnectionPool.check_connection(connection)
+
+
+@contextmanager
+def outages_as_unavailable() -> Iterator[None]:
+    """Database errors can quote row data, so only their class is passed on."""
+    try:
+        yield
+    except psycopg.errors.UndefinedTable:
+        raise UnavailableError(
+            "A read table is missing and is being rebuilt from the log. Try again shortly."
+        ) from None
+    except (psycopg.OperationalError, persistence.OperationalError) as error:
+        kind = type(error.__cause__ or error).__name__
+        raise UnavailableError(
+            f"PostgreSQL cannot serve the request ({kind}). Check that it runs and that its disk "
+            "has room, then try again."
+        ) from None
+
+
+def _configure(connection: Connection) -> None:
+    connection.execute("SET timezone = 'UTC'; SET search_path = public; SET jit = off")
+    register_vector(connection)

@@ -1,0 +1,91 @@
+"""The key store: who is who, and the keys whose destruction is erasure.
+
+Nothing is cached here, so an erasure in one process holds in all of them at once.
+"""
+
+from collections.abc import Collection
+from uuid import UUID, uuid4
+
+from psycopg.rows import DictRow
+
+from novaberg.domain.identity import Pair, User, check_pair, check_user_id
+from novaberg.eventstore.database import Database
+from novaberg.eventstore.format import decrypt, encrypt, new_key
+
+# Owns the events that concern the whole instance. No caller can use a blank id.
+_INSTANCE = ""
+_PAIRS = """
+    SELECT u.user_id, u.ref AS user_ref, u.key, p.character_id, p.ref
+    FROM pairs p JOIN users u ON u.ref = p.user_ref
+"""
+
+
+class KeyStore:
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def find_user(self, user_id: str) -> User | None:
+        return self._user(check_user_id(user_id))
+
+    def ensure_user(self, user_id: str) -> User:
+        return self._ensure_user(check_user_id(user_id))
+
+    def instance(self) -> User:
+        return self._ensure_user(_INSTANCE)
+
+    def find_pair(self, user_id: str, character_id: str) -> Pair | None:
+        check_pair(user_id, character_id)
+        row = self._database.row(
+            _PAIRS + "WHERE u.user_id = %s AND p.character_id = %s", [user_id, character_id]
+        )
+        return _pair(row) if row else None
+
+    def ensure_pair(self, user_id: str, character_id: str) -> Pair:
+        while (pair := self.find_pair(user_id, character_id)) is None:
+            self._database.execute(
+                "INSERT INTO pairs SELECT %s, ref, %s FROM users WHERE ref = %s FOR KEY SHARE"
+                " ON CONFLICT DO NOTHING",
+                [uuid4(), character_id, self._ensure_user(user_id).ref],
+            )
+        return pair
+
+    def pair(self, ref: UUID) -> Pair | None:
+        row = self._database.row(_PAIRS + "WHERE p.ref = %s", [ref])
+        return _pair(row) if row else None
+
+    def keys(self, ids: Collection[UUID]) -> dict[UUID, bytes]:
+        """Those of the data keys, and of the users' keys by their refs, that still exist."""
+        rows = self._database.rows(
+            """
+            SELECT d.id, u.key, d.wrapped FROM data_keys d JOIN users u ON u.ref = d.user_ref
+            WHERE d.id = ANY(%(ids)s)
+            UNION ALL SELECT ref, key, NULL FROM users WHERE ref = ANY(%(ids)s)
+            """,
+            {"ids": list(ids)},
+        )
+        return {
+            row["id"]: decrypt(row["key"], row["wrapped"], row["id"].bytes)
+            if row["wrapped"]
+            else row["key"]
+            for row in rows
+        }
+
+    def _user(self, user_id: str) -> User | None:
+        row = self._database.row("SELECT ref, key FROM users WHERE user_id = %s", [user_id])
+        return User(user_id, row["ref"], row["key"]) if row else None
+
+    def _ensure_user(self, user_id: str) -> User:
+        while (user := self._user(user_id)) is None:
+            self._database.execute(
+                "INSERT INTO users VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
+                [uuid4(), user_id, new_key()],
+            )
+        return user
+
+
+def wrap(user: User, key_id: UUID, key: bytes) -> bytes:
+    return encrypt(user.key, key, key_id.bytes)
+
+
+def _pair(row: DictRow) -> Pair:
+    return Pair(User(row["user_id"], row["user_ref"], row["key"]), row["character_id"], row["ref"])

@@ -1,0 +1,176 @@
+"""Appending to the log and reading it back."""
+
+import threading
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from uuid import UUID
+
+from cryptography.exceptions import InvalidTag
+from eventsourcing.persistence import Notification
+from psycopg import Cursor
+from psycopg.rows import DictRow
+
+from novaberg.domain.errors import ConflictError, LogDamagedError
+from novaberg.domain.events.envelope import Draft, Event
+from novaberg.domain.events.people import MessageForgotten, UserErased
+from novaberg.domain.identity import Pair, User
+from novaberg.eventstore.codec import decode, encode, read_header
+from novaberg.eventstore.database import outages_as_unavailable
+from novaberg.eventstore.format import Header, new_key
+from novaberg.eventstore.keys import KeyStore, wrap
+from novaberg.eventstore.recorder import SealingRecorder
+
+TOMBSTONES = (MessageForgotten.event_name, UserErased.event_name)
+
+
+class ErasedMeanwhileError(ConflictError):
+    """What an event rests on was forgotten or erased while the event was being made."""
+
+    def __init__(self) -> None:
+        super().__init__("A message or the user was erased meanwhile. Repeat the request.")
+
+
+@dataclass(frozen=True, slots=True)
+class Unreadable:
+    """Stands where an event cannot be opened and no tombstone explains why."""
+
+    position: int
+    name: str
+    problem: str
+
+
+@dataclass(frozen=True, slots=True)
+class Page:
+    """Erased events are left out, so `end` can lie beyond the last entry."""
+
+    entries: list[Event | Unreadable]
+    end: int
+
+
+class EventLog:
+    def __init__(self, recorder: SealingRecorder, keys: KeyStore) -> None:
+        self.recorder = recorder
+        self._keys = keys
+        self._tombstones = _Tombstones(recorder)
+
+    def append(self, owner: Pair | User, drafts: Sequence[Draft]) -> int:
+        """Record all or none, durably, and return the last position."""
+        user, pair_ref = (owner.user, owner.ref) if isinstance(owner, Pair) else (owner, None)
+        new = {draft.id: new_key() for draft in drafts if draft.key_id == draft.id}
+        shared = {draft.key_id for draft in drafts if draft.key_id} - new.keys()
+        keys = new | (self._keys.keys(shared) if shared else {})
+        if shared - keys.keys():
+            raise ErasedMeanwhileError
+        events = [
+            encode(draft, user.ref, pair_ref, keys[draft.key_id] if draft.key_id else user.key)
+            for draft in drafts
+        ]
+        key_rows = [
+            (draft.id, user.ref, wrap(user, draft.id, new[draft.id]), list(draft.sources) or None)
+            for draft in drafts
+            if draft.id in new
+        ]
+        needed = (shared | {source for draft in drafts for source in draft.sources}) - new.keys()
+        with self.recorder.appending() as cursor:
+            require_keys(cursor, user, needed)
+            if key_rows:
+                with cursor.copy("COPY data_keys FROM STDIN") as copy:
+                    for row in key_rows:
+                        copy.write_row(row)
+            return self.recorder.seal_and_insert(cursor, events)
+
+    def read(self, after: int, limit: int) -> Page:
+        """The next events of the notification log."""
+        with outages_as_unavailable():
+            stored = self.recorder.select_notifications(after, limit, inclusive_of_start=False)
+        return Page(self._open(stored), stored[-1].id if stored else after)
+
+    def load(self, streams: Collection[UUID]) -> list[Event]:
+        """The events of these streams that have not been erased, in log order."""
+        events = []
+        for entry in self._open(self.recorder.select_streams(streams)):
+            if isinstance(entry, Unreadable):
+                raise LogDamagedError(f"Event {entry.position}: {entry.problem}")
+            events.append(entry)
+        return events
+
+    def positions(self, streams: Collection[UUID]) -> dict[UUID | str, int]:
+        """The last position of each stream that exists, erased or not."""
+        return {stored.originator_id: stored.id for stored in self.recorder.select_streams(streams)}
+
+    def _open(self, stored: Sequence[Notification]) -> list[Event | Unreadable]:
+        if not stored:
+            return []
+        headers = [_header_or_none(item) for item in stored]
+        wanted = {header.key or header.user for header in headers if header}
+        keys = self._keys.keys(wanted)
+        if wanted - keys.keys():
+            # After the keys: a tombstone commits together with the destruction that it explains.
+            self._tombstones.refresh()
+        entries = (self._open_one(*item, keys) for item in zip(stored, headers, strict=True))
+        return [entry for entry in entries if entry]
+
+    def _open_one(
+        self, stored: Notification, header: Header | None, keys: dict[UUID, bytes]
+    ) -> Event | Unreadable | None:
+        problem = "It was altered or is damaged. Restore the log from a backup."
+        try:
+            if header and stored.topic in TOMBSTONES:
+                return decode(stored, header, None)
+            if header and (key := keys.get(header.key or header.user)):
+                return decode(stored, header, key)
+            if header and self._tombstones.cover(header):
+                return None
+            if header:
+                problem = (
+                    "Its key is missing, and no tombstone covers it. Restore the key store "
+                    "(the tables users, pairs and data_keys) from a backup."
+                )
+        except LogDamagedError as error:
+            problem = str(error)
+        except (InvalidTag, ValueError, KeyError):
+            pass
+        return Unreadable(stored.id, stored.topic, problem)
+
+
+def require_keys(cursor: Cursor[DictRow], user: User, key_ids: Collection[UUID]) -> None:
+    """Hold the user and the keys until the transaction ends, or raise if one is gone."""
+    found = cursor.execute(
+        """
+        SELECT (SELECT count(*) FROM (SELECT FROM data_keys WHERE id = ANY(%s) FOR KEY SHARE) k)
+        FROM users WHERE ref = %s FOR KEY SHARE
+        """,
+        [list(key_ids), user.ref],
+    ).fetchone()
+    if found is None or found["count"] != len(key_ids):
+        raise ErasedMeanwhileError
+
+
+class _Tombstones:
+    """The ids of all destroyed keys and erased users, as the log itself states them."""
+
+    def __init__(self, recorder: SealingRecorder) -> None:
+        self._recorder = recorder
+        self._destroyed: set[UUID] = set()
+        self._position = 0
+        self._lock = threading.Lock()
+
+    def refresh(self) -> None:
+        with self._lock:
+            for stored in self._recorder.select_tombstones(self._position):
+                event = decode(stored, read_header(stored), None)
+                if isinstance(event.payload, MessageForgotten):
+                    self._destroyed.update(event.payload.key_ids)
+                else:
+                    self._destroyed.add(event.user_ref)
+                self._position = stored.id
+
+    def cover(self, header: Header) -> bool:
+        return header.user in self._destroyed or header.key in self._destroyed
+
+
+def _header_or_none(stored: Notification) -> Header | None:
+    try:
+        return read_header(stored)
+    except ValueError:
+        return None

@@ -1,0 +1,90 @@
+"""The library's PostgreSQL recorder, extended to seal each event under its append lock."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+from datetime import datetime
+from uuid import UUID
+
+from eventsourcing.persistence import IntegrityError, Notification, StoredEvent
+from eventsourcing.postgres import PostgresAggregateRecorder, PostgresApplicationRecorder
+from psycopg import Cursor
+from psycopg.rows import DictRow
+
+from novaberg.domain.errors import ConflictError
+from novaberg.eventstore.database import Database, Parameters, outages_as_unavailable
+from novaberg.eventstore.format import FIRST_SEAL, SEAL_BYTES, read_seal
+
+Clock = Callable[[], datetime]
+
+_SELECT = """
+    SELECT notification_id AS id, originator_id, originator_version, topic, state
+    FROM stored_events
+"""
+
+
+class AlreadyRecordedError(ConflictError):
+    """A stream already has an event with that version: another writer was first."""
+
+
+class SealingRecorder(PostgresApplicationRecorder):
+    def __init__(self, database: Database, clock: Clock) -> None:
+        super().__init__(database)
+        self._database = database
+        self._clock = clock
+
+    @contextmanager
+    def appending(self) -> Iterator[Cursor[DictRow]]:
+        """A transaction that holds the append lock.
+
+        Positions, recorded times and links are all assigned under this one lock, so all three
+        are in commit order. Keys are made and destroyed under it too: an event cannot slip in
+        between the search for what a message's erasure covers and that erasure.
+        """
+        try:
+            with outages_as_unavailable(), self._database.transaction(commit=True) as cursor:
+                self._lock_table(cursor)
+                yield cursor
+        except IntegrityError:
+            raise AlreadyRecordedError(
+                "Another request changed the same thing first. Read it again, then repeat yours."
+            ) from None
+
+    def seal_and_insert(self, cursor: Cursor[DictRow], events: Sequence[StoredEvent]) -> int:
+        """Call inside `appending`. Returns the position of the last event."""
+        last = cursor.execute(
+            "SELECT substring(state FOR %s) AS seal FROM stored_events"
+            " ORDER BY notification_id DESC LIMIT 1",
+            [SEAL_BYTES],
+        ).fetchone()
+        seal = read_seal(last["seal"]) if last else FIRST_SEAL
+        now = self._clock()
+        sealed = []
+        for event in events:
+            assert isinstance(event.originator_id, UUID)
+            seal = seal.next(
+                now, event.originator_id, event.originator_version, event.topic, event.state
+            )
+            sealed.append(replace(event, state=seal.pack() + event.state))
+        PostgresAggregateRecorder._insert_stored_events(self, cursor, sealed)
+        return int(cursor.fetchall()[-1]["notification_id"])
+
+    def head(self) -> int:
+        rows = self._database.rows("SELECT max(notification_id) AS head FROM stored_events")
+        return rows[0]["head"] or 0
+
+    def wait_for_appends(self) -> None:
+        """Return once no event with a time in the past is still on its way into the log."""
+        self._database.execute("DO $$ BEGIN LOCK stored_events IN ROW SHARE MODE; END $$")
+
+    def select_streams(self, streams: Collection[UUID]) -> list[Notification]:
+        return self._select("originator_id = ANY(%s)", [list(streams)])
+
+    def select_tombstones(self, after: int) -> list[Notification]:
+        return self._select(
+            "topic IN ('message.forgotten', 'user.erased') AND notification_id > %s", [after]
+        )
+
+    def _select(self, condition: str, parameters: Parameters) -> list[Notification]:
+        query = f"{_SELECT} WHERE {condition} ORDER BY notification_id"
+        return [Notification(**row) for row in self._database.rows(query, parameters)]

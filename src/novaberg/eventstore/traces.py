@@ -1,0 +1,54 @@
+"""The trace store: bulky diagnostics, encrypted, kept for a limited time."""
+
+import hmac
+import json
+import zlib
+from collections.abc import Collection
+from datetime import timedelta
+from typing import Any
+from uuid import UUID
+
+from novaberg.domain.identity import User
+from novaberg.eventstore.database import Database
+from novaberg.eventstore.format import decrypt, encrypt
+from novaberg.eventstore.log import ErasedMeanwhileError, require_keys
+from novaberg.eventstore.recorder import Clock
+
+
+class TraceStore:
+    def __init__(self, database: Database, clock: Clock, retention: timedelta) -> None:
+        self._database = database
+        self._clock = clock
+        self._retention = retention
+
+    def put(self, user: User, trace: dict[str, Any], sources: Collection[UUID]) -> str:
+        """Returns the hash for the log. `sources` are the keys of all that the trace quotes."""
+        content = json.dumps(trace, sort_keys=True).encode()
+        digest = hmac.digest(user.key, b"trace\x00" + content, "sha256").hex()
+        if not self._retention:
+            return digest
+        encrypted = encrypt(user.key, zlib.compress(content), digest.encode())
+        try:
+            with self._database.connection() as connection, connection.transaction():
+                cursor = connection.execute("SET LOCAL synchronous_commit = off")
+                require_keys(cursor, user, set(sources))
+                cursor.execute(
+                    "INSERT INTO traces VALUES (%s, %s, %s, %s, %s) ON CONFLICT DO NOTHING",
+                    [digest, user.ref, list(sources), self._clock(), encrypted],
+                )
+        except ErasedMeanwhileError:
+            pass  # It would quote what has just been forgotten.
+        return digest
+
+    def get(self, user: User, digest: str) -> dict[str, Any] | None:
+        """None once it has expired or was erased."""
+        row = self._database.row(
+            "SELECT content FROM traces WHERE hash = %s AND user_ref = %s", [digest, user.ref]
+        )
+        if row is None:
+            return None
+        return dict(json.loads(zlib.decompress(decrypt(user.key, row["content"], digest.encode()))))
+
+    def drop_expired(self) -> None:
+        oldest = self._clock() - self._retention
+        self._database.execute("DELETE FROM traces WHERE written_at < %s", [oldest])

@@ -1,0 +1,109 @@
+"""The settings, read from `NOVABERG_…` environment variables."""
+
+import os
+from pathlib import Path
+from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
+
+from platformdirs import user_cache_path, user_data_path
+from pydantic import Field, SecretStr, ValidationError, field_validator
+from pydantic_settings import BaseSettings, SettingsConfigDict
+from tzlocal import get_localzone_name
+
+from novaberg.domain.errors import SetupError
+
+PREFIX = "NOVABERG_"
+DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+OLLAMA_PREFIX = "ollama:"
+_SCHEMES = {
+    "database_url": ("postgresql://", "postgres://"),
+    "redis_url": ("redis://", "rediss://", "unix://"),
+    "ollama_gpu_url": ("http://", "https://"),
+    "ollama_cpu_url": ("http://", "https://"),
+}
+
+
+def default_cache() -> Path:
+    """The folder for programs and models, shared by all homes of this machine user."""
+    xdg_cache = Path(os.environ.get("XDG_CACHE_HOME", ""))
+    return xdg_cache / "novaberg" if xdg_cache.is_absolute() else user_cache_path("novaberg")
+
+
+def _machine_zone() -> str:
+    try:
+        return ZoneInfo(get_localzone_name() or "UTC").key
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return "UTC"
+
+
+class Settings(BaseSettings):
+    model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
+
+    home: Path = Field(default_factory=lambda: user_data_path("novaberg"))
+    admin_key: SecretStr | None = None
+    connector: str | None = None
+    embedder: str = DEFAULT_EMBEDDER
+    database_url: str | None = None
+    redis_url: str | None = None
+    ollama_gpu_url: str | None = None
+    ollama_cpu_url: str | None = None
+    timezone: str = Field(default_factory=_machine_zone)
+    trace_days: int = Field(default=365, ge=0)
+    recall_cache_mb: int = Field(default=512, gt=0)
+
+    @property
+    def zone(self) -> ZoneInfo:
+        return ZoneInfo(self.timezone)
+
+    @property
+    def ollama_urls(self) -> dict[str, str]:
+        """By queue. A queue without a server of its own shares the other's."""
+        shared = self.ollama_gpu_url or self.ollama_cpu_url
+        if shared is None:
+            return {}
+        return {"gpu": shared, "cpu": self.ollama_cpu_url or shared}
+
+    @field_validator("home")
+    @classmethod
+    def _absolute(cls, home: Path) -> Path:
+        return home.expanduser().resolve()
+
+    @field_validator("timezone")
+    @classmethod
+    def _known_zone(cls, name: str) -> str:
+        if not is_zone(name):
+            raise ValueError("expected an IANA time zone such as Europe/Berlin")
+        return name
+
+    @field_validator("admin_key")
+    @classmethod
+    def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
+        if key and not all("!" <= character <= "~" for character in key.get_secret_value()):
+            raise ValueError("expected printable ASCII characters without spaces")
+        return key
+
+
+def is_zone(name: str) -> bool:
+    try:
+        ZoneInfo(name)
+    except (ZoneInfoNotFoundError, ValueError, OSError):
+        return False
+    return True
+
+
+def load_settings() -> Settings:
+    """Fails with the variable, what was expected and, unless it may be secret, what it held."""
+    try:
+        settings = Settings()
+    except ValidationError as error:
+        problem = error.errors()[0]
+        name = str(problem["loc"][0])
+        expected = problem["msg"].removeprefix("Value error, ")
+        got = "" if name == "admin_key" else f", got {problem['input']!r}"
+        raise SetupError(f"{PREFIX}{name.upper()}: {expected}{got}. Correct or unset it.") from None
+    for name, schemes in _SCHEMES.items():
+        if (url := getattr(settings, name)) and not url.startswith(schemes):
+            raise SetupError(
+                f"{PREFIX}{name.upper()}: expected a URL that starts with {' or '.join(schemes)}, "
+                f"got one that starts with {url[:6]!r}. Correct or unset it."
+            )
+    return settings
