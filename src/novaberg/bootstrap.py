@@ -1,0 +1,102 @@
+"""The one place where the parts are wired together."""
+
+from collections.abc import Iterator
+from contextlib import ExitStack, closing, contextmanager
+from dataclasses import dataclass
+from datetime import UTC, datetime, timedelta
+
+from redis import Redis
+
+from novaberg.commands.context import Context
+from novaberg.domain.errors import SetupError
+from novaberg.eventstore.database import Database
+from novaberg.eventstore.keys import KeyStore
+from novaberg.eventstore.log import EventLog
+from novaberg.eventstore.migrations import migrate
+from novaberg.eventstore.recorder import Clock, SealingRecorder
+from novaberg.eventstore.traces import TraceStore
+from novaberg.ollama.choice import ConnectorChoice
+from novaberg.ollama.embedder import Embedder
+from novaberg.ollama.embedders import open_embedder
+from novaberg.ollama.gateway import Gateway
+from novaberg.projections.registry import PROJECTIONS
+from novaberg.projections.runner import ProjectionRunner
+from novaberg.prompts import Prompts
+from novaberg.readmodels.recall.cache import IndexCache
+from novaberg.readmodels.recall.service import Recall
+from novaberg.readmodels.vectors import VectorCache
+from novaberg.settings import Settings, default_cache
+
+REDIS_TIMEOUT_S = 5.0
+BYTES_PER_MB = 1 << 20
+
+
+@dataclass(frozen=True, kw_only=True)
+class Backend(Context):
+    """`namespace` starts every Redis key, so that instances can share a server."""
+
+    settings: Settings
+    redis: Redis
+    namespace: str
+    traces: TraceStore
+    choice: ConnectorChoice
+    gateway: Gateway
+    prompts: Prompts
+    embedder: Embedder
+    vectors: VectorCache
+    recall: Recall
+
+
+def system_clock() -> datetime:
+    return datetime.now(UTC)
+
+
+@contextmanager
+def open_backend(
+    settings: Settings, *, clock: Clock = system_clock, embedder: Embedder | None = None
+) -> Iterator[Backend]:
+    """Migrates the database and brings the read tables up to date before it returns."""
+    if settings.database_url is None or settings.redis_url is None:
+        raise SetupError(
+            "NOVABERG_DATABASE_URL and NOVABERG_REDIS_URL are not both set. Set them to existing "
+            "servers, or run `novaberg up`, which starts its own."
+        )
+    choice = ConnectorChoice(settings.home, settings.connector)
+    choice.current()
+    urls = settings.ollama_urls
+    embedder = embedder or open_embedder(
+        settings.embedder, cache=default_cache(), ollama_url=urls.get("cpu")
+    )
+    migrate(settings.database_url)
+    with ExitStack() as stack:
+        database = stack.enter_context(closing(Database(settings.database_url)))
+        keys = KeyStore(database)
+        log = EventLog(SealingRecorder(database, clock), keys)
+        projections = ProjectionRunner(database, log, PROJECTIONS)
+        projections.repair()
+        vectors = VectorCache(database)
+        vectors.ensure_tables()
+        indexes = IndexCache(database, vectors, settings.recall_cache_mb * BYTES_PER_MB)
+        redis = Redis.from_url(
+            settings.redis_url,
+            socket_timeout=REDIS_TIMEOUT_S,
+            socket_connect_timeout=REDIS_TIMEOUT_S,
+        )
+        yield Backend(
+            database=database,
+            keys=keys,
+            log=log,
+            projections=projections,
+            clock=clock,
+            default_zone=settings.zone,
+            settings=settings,
+            redis=stack.enter_context(redis),
+            namespace=f"novaberg:{keys.instance().ref.hex}",
+            traces=TraceStore(database, clock, timedelta(days=settings.trace_days)),
+            choice=choice,
+            gateway=stack.enter_context(closing(Gateway(choice.current, urls))),
+            prompts=Prompts(settings.home),
+            embedder=embedder,
+            vectors=vectors,
+            recall=Recall(indexes, embedder),
+        )

@@ -1,0 +1,49 @@
+"""What every command works with."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from zoneinfo import ZoneInfo
+
+from novaberg.domain.events.envelope import Draft
+from novaberg.domain.identity import Pair, User
+from novaberg.eventstore.database import Database
+from novaberg.eventstore.keys import KeyStore
+from novaberg.eventstore.log import EventLog
+from novaberg.eventstore.recorder import Clock
+from novaberg.projections.runner import ProjectionRunner
+from novaberg.readmodels.people import Preferences, preferences
+from novaberg.readmodels.view import View
+
+
+@dataclass(frozen=True, kw_only=True)
+class Context:
+    database: Database
+    keys: KeyStore
+    log: EventLog
+    projections: ProjectionRunner
+    clock: Clock
+    default_zone: ZoneInfo
+
+    def view(self, pair: Pair) -> View:
+        return View(self.database, pair.ref)
+
+    def preferences(self, user: User) -> Preferences:
+        return preferences(self.database, user.ref, self.default_zone)
+
+    def local_now(self, user: User) -> datetime:
+        return self.clock().astimezone(self.preferences(user).zone)
+
+    def record(self, owner: Pair | User, drafts: Sequence[Draft]) -> int:
+        """Append, and return once the read tables show it."""
+        position = self.log.append(owner, drafts)
+        self.projections.catch_up()
+        return position
+
+    @contextmanager
+    def interpreting(self, pair: Pair) -> Iterator[None]:
+        """What a pair knows changes one decision at a time, on tables that have caught up."""
+        with self.database.lock(f"knowledge:{pair.ref}"):
+            self.projections.catch_up("messages", "owed", "fakten", "timeline")
+            yield

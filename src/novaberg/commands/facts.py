@@ -1,0 +1,273 @@
+"""Facts and entities as a caller states, ends, retracts, corrects and merges them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID, uuid4
+
+from novaberg.commands.context import Context
+from novaberg.domain.errors import ConflictError, InvalidInputError, NotFoundError
+from novaberg.domain.events.envelope import Draft, Payload
+from novaberg.domain.events.knowledge import (
+    API_READER,
+    CanonExtended,
+    EntitiesMerged,
+    EntityRef,
+    Evidence,
+    FactEnded,
+    MergeUndone,
+)
+from novaberg.domain.facts.canon import Relation
+from novaberg.domain.facts.names import ME, ME_NAME, Entity
+from novaberg.domain.facts.proposals import Claim, EntityType, Me, Mention, Named, Reading
+from novaberg.domain.facts.refusals import explain
+from novaberg.domain.facts.validity import Fact
+from novaberg.domain.facts.writer import FactWriter, Source, retraction_of
+from novaberg.domain.identity import Pair
+from novaberg.domain.periods import Period
+from novaberg.readmodels.fakten import Fakten, canon
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Triple:
+    """`subject` and `object` are names, `ME`, or the ids of entities."""
+
+    subject: str
+    relation: str
+    object: str
+    valid_from: Period | None = None
+    subject_type: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Written:
+    id: UUID
+    position: int
+    outcome: str
+
+
+def state_fact(
+    context: Context, pair: Pair, triple: Triple, actor: str, request_id: str | None = None
+) -> Written:
+    with context.interpreting(pair):
+        fakten = Fakten(context.view(pair))
+        key_id = pair.derive_id("fact", request_id) if request_id else uuid4()
+        if request_id and (earlier := context.log.positions([key_id])):
+            return Written(_fact_id(context, pair, key_id), earlier[key_id], "known")
+        drafts, outcome = _stated(context, pair, fakten, triple, actor, key_id)
+        position = context.record(pair, drafts)
+        return Written(_fact_id(context, pair, key_id), position, outcome)
+
+
+def end_fact(context: Context, pair: Pair, fact_id: UUID, when: Period, actor: str) -> Written:
+    with context.interpreting(pair):
+        fakten = Fakten(context.view(pair))
+        fact = _require_fact(fakten, fact_id)
+        first = fact.first
+        if when.start <= fact.valid_from:
+            raise InvalidInputError(
+                "The fact would end before it began. Give a later time, or retract it if it "
+                "never was true."
+            )
+        if fact.valid_to and fact.valid_to <= when.start:
+            return Written(first.id, context.log.recorder.head(), "ended")
+        # It has to hold after later confirmations too, or they would bring the fact back.
+        ended = FactEnded(
+            subject=EntityRef(id=first.subject_id),
+            relation=first.relation,
+            object=EntityRef(id=first.object_id) if first.object_id else None,
+            value=first.value,
+            at=when.start,
+            precision=when.precision,
+            so_when_said=fact.valid_to is None and fact.sources[-1].at >= when.start,
+            said_at=context.clock(),
+            evidence=Evidence(reader=API_READER),
+        )
+        quotes = (first.key_id,) if first.value and first.key_id else ()
+        event_id = uuid4()
+        draft = Draft(
+            payload=ended,
+            id=event_id,
+            key_id=event_id,
+            observer="user",
+            actor=actor,
+            sources=quotes,
+        )
+        return Written(first.id, context.record(pair, [draft]), "ended")
+
+
+def retract_fact(context: Context, pair: Pair, fact_id: UUID, actor: str) -> Written:
+    with context.interpreting(pair):
+        fakten = Fakten(context.view(pair))
+        fact = _require_fact(fakten, fact_id)
+        drafts = _retractions(context, fakten, fact, actor)
+        return Written(fact.first.id, context.record(pair, drafts), "retracted")
+
+
+def correct_fact(
+    context: Context,
+    pair: Pair,
+    fact_id: UUID,
+    new_object: str | None,
+    valid_from: Period | None,
+    actor: str,
+) -> Written:
+    """Retract the fact and state the right one in its place, in one step."""
+    with context.interpreting(pair):
+        fakten = Fakten(context.view(pair))
+        fact = _require_fact(fakten, fact_id)
+        first = fact.first
+        triple = Triple(
+            subject=str(first.subject_id),
+            relation=first.relation,
+            object=new_object or first.value or str(first.object_id),
+            valid_from=valid_from or fact.opening,
+        )
+        key_id = uuid4()
+        quotes = (first.key_id,) if first.value and first.key_id and not new_object else ()
+        drafts, _ = _stated(context, pair, fakten, triple, actor, key_id, quotes)
+        position = context.record(pair, _retractions(context, fakten, fact, actor) + drafts)
+        return Written(_fact_id(context, pair, key_id), position, "corrected")
+
+
+def merge_entities(
+    context: Context,
+    pair: Pair,
+    source_id: UUID,
+    target_id: UUID,
+    fact_ids: Sequence[UUID] | None,
+    actor: str,
+) -> Written:
+    with context.interpreting(pair):
+        fakten = Fakten(context.view(pair))
+        source, target = (require_entity(fakten, one).id for one in (source_id, target_id))
+        if source in (target, ME):
+            raise InvalidInputError(
+                "An entity cannot be merged into itself, nor the person into another. "
+                "Name a different source."
+            )
+        chosen = None
+        if fact_ids is not None:
+            facts = [_require_fact(fakten, fact_id) for fact_id in fact_ids]
+            if any(source not in (fact.first.subject_id, fact.first.object_id) for fact in facts):
+                raise InvalidInputError("A listed fact is not about the source. Leave it out.")
+            statements = [item for fact in facts for item in (*fact.sources, *fact.own_ending)]
+            chosen = tuple(item.id for item in statements)
+        draft = _plain(EntitiesMerged(source=source, target=target, statement_ids=chosen), actor)
+        return Written(draft.id, context.record(pair, [draft]), "merged")
+
+
+def undo_merge(context: Context, pair: Pair, merge_id: UUID, actor: str) -> Written:
+    with context.interpreting(pair):
+        if all(merge.id != merge_id for merge in Fakten(context.view(pair)).merges.merges):
+            raise NotFoundError("No such merge is in force. List the merges to see which are.")
+        position = context.record(pair, [_plain(MergeUndone(merge_id=merge_id), actor)])
+        return Written(merge_id, position, "undone")
+
+
+def extend_canon(context: Context, relation: Relation, actor: str) -> int:
+    """Relations are only ever added: changing one would change what was known in the past."""
+    with context.database.lock("canon"):
+        context.projections.catch_up("fakten")
+        known = canon(context.database)
+        if known.get(relation.name) == relation:
+            return context.log.recorder.head()
+        if relation.name in known:
+            raise ConflictError(f"The relation {relation.name} exists. Choose another name.")
+        if relation.opposite and relation.opposite not in known:
+            raise InvalidInputError("`opposite` is not in the canon. Add that relation first.")
+        if relation.opposite and known[relation.opposite].object != relation.object:
+            raise InvalidInputError("`opposite` takes another kind of object. Leave it out.")
+        draft = _plain(CanonExtended(relation=relation), actor)
+        return context.record(context.keys.instance(), [draft])
+
+
+def require_entity(fakten: Fakten, entity_id: UUID) -> Entity:
+    if entity := fakten.entity(entity_id):
+        return entity
+    raise NotFoundError("This pair knows no such entity. List the entities to find its id.")
+
+
+def _stated(
+    context: Context,
+    pair: Pair,
+    fakten: Fakten,
+    triple: Triple,
+    actor: str,
+    key_id: UUID,
+    quotes: tuple[UUID, ...] = (),
+) -> tuple[list[Draft], str]:
+    """The assertion gets `key_id` as its id, and what follows from it shares its key."""
+    relation = fakten.canon.get(triple.relation)
+    bindings: dict[str, UUID] = {}
+
+    def mention(text: str) -> Mention:
+        if text.strip().upper() == ME_NAME:
+            return Me()
+        try:
+            entity_id = require_entity(fakten, UUID(text)).id
+        except ValueError:
+            return Named(text.strip())
+        bindings[text] = entity_id
+        return Me() if entity_id == ME else Named(text)
+
+    subject = mention(triple.subject)
+    claim = Claim(
+        subject,
+        triple.subject_type or _known_type(fakten, subject, bindings),
+        triple.relation,
+        mention(triple.object) if relation and relation.object else triple.object,
+        quote="",
+        when=triple.valid_from,
+    )
+    source = Source(reader=API_READER, said_at=context.local_now(pair.user), bindings=bindings)
+    writer = FactWriter(fakten, fakten.canon, pair.user.derive_id, source)
+    writer.write(Reading(claims=(claim,)))
+    outcome = writer.outcomes[0]
+    if outcome.verdict == "refused":
+        error = ConflictError if outcome.reason == "ambiguous_name" else InvalidInputError
+        raise error(explain(outcome.reason or "", relation))
+    drafts = [
+        Draft(
+            payload=payload,
+            id=key_id if event_id == outcome.statement_id else event_id,
+            key_id=key_id,
+            observer="user",
+            actor=actor,
+            sources=quotes,
+        )
+        for event_id, payload in writer.events
+    ]
+    return drafts, outcome.verdict
+
+
+def _known_type(fakten: Fakten, subject: Mention, bindings: dict[str, UUID]) -> EntityType:
+    if not isinstance(subject, Named):
+        return EntityType.PERSON
+    if subject.name in bindings:
+        return fakten.entities([bindings[subject.name]])[bindings[subject.name]].type
+    types = {entity.type for entity in fakten.entities_called(subject.name)}
+    return types.pop() if len(types) == 1 else EntityType.OTHER
+
+
+def _retractions(context: Context, fakten: Fakten, fact: Fact, actor: str) -> list[Draft]:
+    """One for each subject that the statements stand under, so it holds after an undone merge."""
+    listed = tuple(source.id for source in fact.sources)
+    common = {"said_at": context.clock(), "evidence": Evidence(reader=API_READER)}
+    places = {(s.subject_id, s.object_id): s for s in (*fact.sources, *fakten.as_stored(listed))}
+    return [_plain(retraction_of(place, listed, common), actor) for place in places.values()]
+
+
+def _require_fact(fakten: Fakten, fact_id: UUID) -> Fact:
+    if fact := fakten.fact(fact_id):
+        return fact
+    raise NotFoundError("This pair holds no such fact. List the facts to find its id.")
+
+
+def _fact_id(context: Context, pair: Pair, statement_id: UUID) -> UUID:
+    fact = Fakten(context.view(pair)).fact(statement_id)
+    return fact.first.id if fact else statement_id
+
+
+def _plain(payload: Payload, actor: str) -> Draft:
+    """For an event that holds ids and no words."""
+    return Draft(payload=payload, key_id=None, observer="user", actor=actor)

@@ -1,0 +1,145 @@
+"""Taking messages in: to be remembered, or to be answered."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from novaberg.commands.context import Context
+from novaberg.domain.errors import ConflictError, InvalidInputError
+from novaberg.domain.events.conversation import MessageSaid
+from novaberg.domain.events.envelope import Draft, Observer
+from novaberg.domain.identity import Pair, storable
+from novaberg.domain.instants import parse_instant
+from novaberg.eventstore.recorder import AlreadyRecordedError
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Remember:
+    role: Observer
+    text: str
+    id: str | None = None
+    at: str | None = None
+    name: str | None = None
+    conversation: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Remembered:
+    """`conflicts` are the ids of duplicates whose text differs from the one that is kept."""
+
+    accepted: int
+    duplicates: int
+    conflicts: list[str]
+    position: int
+
+
+@dataclass(frozen=True, slots=True)
+class Received:
+    message_id: UUID
+    position: int
+    duplicate: bool
+
+
+def remember(context: Context, pair: Pair, messages: Sequence[Remember], actor: str) -> Remembered:
+    now = context.local_now(pair.user)
+    drafts = []
+    for number, message in enumerate(messages):
+        # Messages without a time were said in the order in which they are listed.
+        said_at = now - timedelta(microseconds=len(messages) - number)
+        if message.at is not None:
+            said_at = parse_instant(f"messages[{number}].at", message.at, now)
+        said = MessageSaid(
+            role=message.role,
+            text=storable(message.text),
+            said_at=said_at,
+            zone=str(now.tzinfo),
+            channel="ingest",
+            caller_id=message.id,
+            name=message.name and storable(message.name),
+            conversation=message.conversation and storable(message.conversation),
+        )
+        drafts.append(message_draft(pair, said, actor))
+    return _record_once(context, pair, drafts)
+
+
+def receive(
+    context: Context, pair: Pair, text: str, *, caller_id: str | None, mode: str, actor: str
+) -> Received:
+    """Intake: stamp the message and keep it. From then on the log owes it a reply."""
+    text = storable(text)
+    if not text.strip():
+        raise InvalidInputError("The prompt is empty. Send some text.")
+    now = context.local_now(pair.user)
+    said = MessageSaid(
+        role="user",
+        text=text,
+        said_at=now,
+        zone=str(now.tzinfo),
+        channel="chat",
+        caller_id=caller_id,
+        mode=mode,
+    )
+    draft = message_draft(pair, said, actor)
+    outcome = _record_once(context, pair, [draft])
+    if outcome.duplicates:
+        kept = [event.payload for event in context.log.load([draft.id])]
+        if outcome.conflicts or not any(getattr(one, "channel", None) == "chat" for one in kept):
+            raise ConflictError(
+                "This message_id belongs to another message, or to one that was forgotten. "
+                "Send yours with a new one."
+            )
+    return Received(draft.id, outcome.position, bool(outcome.duplicates))
+
+
+def message_draft(
+    pair: Pair,
+    said: MessageSaid,
+    actor: str,
+    *,
+    turn_id: UUID | None = None,
+    sources: tuple[UUID, ...] = (),
+) -> Draft:
+    """A caller's id fixes the stream, so the log itself refuses the message a second time."""
+    message_id = pair.message_id(said.caller_id) if said.caller_id else uuid4()
+    return Draft(
+        payload=said,
+        id=message_id,
+        key_id=message_id,
+        observer=said.role,
+        actor=actor,
+        turn_id=turn_id,
+        sources=sources,
+    )
+
+
+def _record_once(context: Context, pair: Pair, drafts: Sequence[Draft]) -> Remembered:
+    repeatable = [draft.id for draft in drafts if _said(draft).caller_id]
+    while True:
+        known = context.log.positions(repeatable) if repeatable else {}
+        new: dict[UUID, Draft] = {}
+        for draft in drafts:
+            if draft.id not in known:
+                new.setdefault(draft.id, draft)
+        try:
+            position = context.log.append(pair, list(new.values())) if new else None
+            break
+        except AlreadyRecordedError:
+            continue  # The same message came in twice at once. Now it is among the known.
+    texts = {draft.id: _said(draft).text for draft in new.values()}
+    if known:
+        kept = context.log.load([draft.id for draft in drafts if draft.id in known])
+        texts |= {e.id: e.payload.text for e in kept if isinstance(e.payload, MessageSaid)}
+    conflicts = [
+        _said(draft).caller_id or ""
+        for draft in drafts
+        if texts.get(draft.id, _said(draft).text) != _said(draft).text
+    ]
+    return Remembered(
+        len(new), len(drafts) - len(new), conflicts, position or max(known.values(), default=0)
+    )
+
+
+def _said(draft: Draft) -> MessageSaid:
+    assert isinstance(draft.payload, MessageSaid)
+    return draft.payload

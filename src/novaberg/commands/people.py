@@ -1,0 +1,34 @@
+"""A user's settings, and erasure."""
+
+from novaberg.commands.context import Context
+from novaberg.domain.errors import InvalidInputError, NotFoundError
+from novaberg.domain.events.envelope import Draft
+from novaberg.domain.events.people import UserConfigured
+from novaberg.domain.identity import Pair
+from novaberg.eventstore.erasure import destroy_message, destroy_user
+from novaberg.readmodels.messages import by_public_id
+from novaberg.settings import is_zone
+
+
+def configure(context: Context, user_id: str, settings: UserConfigured, actor: str) -> int:
+    if settings.timezone is not None and not is_zone(settings.timezone):
+        raise InvalidInputError("timezone is not an IANA name. Give one such as Europe/Berlin.")
+    draft = Draft(payload=settings, key_id=None, observer="user", actor=actor)
+    return context.record(context.keys.ensure_user(user_id), [draft])
+
+
+def forget(context: Context, pair: Pair, public_id: str, actor: str) -> int:
+    context.projections.catch_up("messages")
+    message = by_public_id(context.view(pair), pair, public_id)
+    position = destroy_message(context.log.recorder, pair, message.id, actor)
+    context.projections.catch_up()
+    return position or context.log.recorder.head()
+
+
+def erase(context: Context, user_id: str, actor: str) -> int:
+    user = context.keys.find_user(user_id)
+    if user is None:
+        raise NotFoundError("There is no such user, or they are erased already. Check the id.")
+    position = destroy_user(context.log.recorder, user, actor)
+    context.projections.catch_up()
+    return position

@@ -1,0 +1,128 @@
+"""Entering, moving and cancelling what is on the timeline."""
+
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from uuid import UUID, uuid4
+
+from novaberg.commands.context import Context
+from novaberg.commands.facts import require_entity
+from novaberg.domain.errors import InvalidInputError, NotFoundError
+from novaberg.domain.events.envelope import Draft
+from novaberg.domain.events.knowledge import API_READER, EntityRef, Evidence
+from novaberg.domain.events.timeline import EntryCancelled, EntryMade, EntryType
+from novaberg.domain.facts.proposals import LifeEventKind
+from novaberg.domain.identity import Pair
+from novaberg.domain.periods import Period, Precision
+from novaberg.domain.timeline import Entry, end_of, overlapping
+from novaberg.domain.timewords import resolve_span
+from novaberg.readmodels import timeline
+from novaberg.readmodels.fakten import Fakten
+
+
+@dataclass(frozen=True, slots=True)
+class Entered:
+    entry: Entry
+    overlaps: list[Entry]
+    position: int
+
+
+def enter(
+    context: Context,
+    pair: Pair,
+    title: str,
+    when: str,
+    said_at: datetime,
+    entry_type: EntryType,
+    actor: str,
+    *,
+    person_id: UUID | None = None,
+    request_id: str | None = None,
+) -> Entered:
+    """`when` is read as if said at `said_at`, which carries the user's zone."""
+    period, end = _resolve(when, said_at)
+    entry_id = pair.derive_id("entry", request_id) if request_id else uuid4()
+    with context.interpreting(pair):
+        if earlier := context.log.positions([entry_id]):
+            return _entered(context, pair, entry_id, earlier[entry_id])
+        person = require_entity(Fakten(context.view(pair)), person_id) if person_id else None
+        made = EntryMade(
+            chain_id=entry_id,
+            title=title,
+            type=entry_type,
+            starts_at=period.start,
+            ends_at=end or end_of(period, entry_type),
+            precision=period.precision,
+            zone=str(said_at.tzinfo),
+            person=EntityRef(id=person.id) if person else None,
+            said_at=said_at,
+            evidence=Evidence(reader=API_READER, quote=when),
+        )
+        draft = Draft(payload=made, id=entry_id, key_id=entry_id, observer="user", actor=actor)
+        return _entered(context, pair, entry_id, context.record(pair, [draft]))
+
+
+def move(
+    context: Context, pair: Pair, entry_id: UUID, when: str, said_at: datetime, actor: str
+) -> Entered:
+    """One event retires the entry and makes its successor."""
+    period, end = _resolve(when, said_at)
+    with context.interpreting(pair):
+        old = _require_entry(context, pair, entry_id)
+        if end is None and old.precision == period.precision == Precision.MINUTE:
+            end = period.start.astimezone(UTC) + (old.ends_at - old.starts_at)
+        made = EntryMade(
+            chain_id=old.chain_id,
+            replaces=old.id,
+            title=old.title,
+            type=EntryType(old.type),
+            starts_at=period.start,
+            ends_at=end or end_of(period, old.type),
+            precision=period.precision,
+            zone=str(said_at.tzinfo),
+            person=EntityRef(id=old.person_id) if old.person_id else None,
+            kind=LifeEventKind(old.kind) if old.kind else None,
+            said_at=said_at,
+            evidence=Evidence(reader=API_READER, quote=when),
+        )
+        new_id = uuid4()
+        # It carries the old entry's title, so it goes when that is forgotten.
+        draft = Draft(
+            payload=made,
+            id=new_id,
+            key_id=new_id,
+            observer="user",
+            actor=actor,
+            sources=(old.key_id,),
+        )
+        return _entered(context, pair, new_id, context.record(pair, [draft]))
+
+
+def cancel(context: Context, pair: Pair, entry_id: UUID, actor: str) -> int:
+    with context.interpreting(pair):
+        entry = _require_entry(context, pair, entry_id)
+        cancelled = EntryCancelled(chain_id=entry.chain_id, entry_id=entry.id)
+        draft = Draft(payload=cancelled, key_id=None, observer="user", actor=actor)
+        return context.record(pair, [draft])
+
+
+def _resolve(when: str, said_at: datetime) -> tuple[Period, datetime | None]:
+    if resolved := resolve_span(when, said_at):
+        return resolved
+    raise InvalidInputError(
+        '`when` names no time that can be told for sure. Give one such as "tomorrow at 3pm", '
+        '"am 14. November" or 2026-11-14T19:00.'
+    )
+
+
+def _require_entry(context: Context, pair: Pair, entry_id: UUID) -> Entry:
+    if entry := timeline.follow(context.view(pair), entry_id):
+        return entry
+    raise NotFoundError(
+        "This pair has no such entry, or it was cancelled. List the timeline to find its id."
+    )
+
+
+def _entered(context: Context, pair: Pair, entry_id: UUID, position: int) -> Entered:
+    entry = _require_entry(context, pair, entry_id)
+    others = timeline.listed(context.view(pair), entry.starts_at, entry.ends_at)
+    return Entered(entry, overlapping(entry, others), position)

@@ -1,0 +1,32 @@
+"""The end of a turn, and the condensing of a session."""
+
+from collections.abc import Sequence
+from uuid import UUID, uuid4
+
+from novaberg.commands.context import Context
+from novaberg.domain.events.conversation import SessionCondensed, TurnEnded
+from novaberg.domain.events.envelope import Draft
+from novaberg.domain.identity import Pair
+
+
+def end_turn(
+    context: Context, pair: Pair, turn_id: UUID, ending: TurnEnded, results: Sequence[Draft] = ()
+) -> int:
+    """The turn's stream takes one ending, so of two workers that ran it only one is heard.
+
+    `results` are recorded with it: the reply, and what the stages have decided.
+    """
+    draft = Draft(
+        payload=ending, stream=turn_id, key_id=None, observer="assistant", turn_id=turn_id
+    )
+    return context.record(pair, [draft, *results])
+
+
+def condense_session(
+    context: Context, pair: Pair, condensed: SessionCondensed, sources: tuple[UUID, ...]
+) -> int:
+    event_id = uuid4()
+    draft = Draft(
+        payload=condensed, id=event_id, key_id=event_id, observer="assistant", sources=sources
+    )
+    return context.record(pair, [draft])

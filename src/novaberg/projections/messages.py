@@ -1,0 +1,56 @@
+"""Every message, verbatim, and the summaries of the session window."""
+
+import hashlib
+
+from novaberg.domain.events.conversation import MessageSaid, SessionCondensed
+from novaberg.domain.events.envelope import Event
+from novaberg.domain.events.people import MessageForgotten
+from novaberg.projections.projection import Projection, Rows, Table
+
+MESSAGES = Table(
+    "messages",
+    """
+    id uuid PRIMARY KEY, caller_id text, role text NOT NULL, text text NOT NULL,
+    text_hash bytea NOT NULL, said_at timestamptz NOT NULL, zone text NOT NULL,
+    channel text NOT NULL, name text, conversation text, turn_id uuid
+    """,
+    [
+        "(pair_ref, position)",
+        "(pair_ref, position) WHERE channel = 'chat'",
+        "(pair_ref, said_at, position) WHERE role = 'user'",
+    ],
+)
+SUMMARIES = Table(
+    "session_summaries",
+    "id uuid PRIMARY KEY, through uuid NOT NULL, summary text",
+    ["(pair_ref, position)"],
+)
+# Tells the processes that hold an index of the pair's messages to drop it.
+PURGES = Table("message_purges", "message_id uuid NOT NULL", ["(pair_ref, position)"])
+
+
+def _said(rows: Rows, event: Event, said: MessageSaid) -> None:
+    rows.insert(
+        MESSAGES,
+        event,
+        id=event.id,
+        text_hash=hashlib.sha256(said.text.encode()).digest(),
+        turn_id=event.turn_id,
+        **said.model_dump(exclude={"mode"}),
+    )
+
+
+def _condensed(rows: Rows, event: Event, condensed: SessionCondensed) -> None:
+    rows.insert(SUMMARIES, event, id=event.id, through=condensed.through, summary=condensed.summary)
+
+
+def _forgotten(rows: Rows, event: Event, forgotten: MessageForgotten) -> None:
+    rows.insert(PURGES, event, message_id=forgotten.message_id)
+
+
+PROJECTION = Projection(
+    "messages",
+    1,
+    [MESSAGES, SUMMARIES, PURGES],
+    {MessageSaid: _said, SessionCondensed: _condensed, MessageForgotten: _forgotten},
+)

@@ -1,0 +1,34 @@
+"""Each user's settings over time, and the URL tokens that are valid."""
+
+from novaberg.domain.events.envelope import Event
+from novaberg.domain.events.people import TokenIssued, TokenRevoked, UserConfigured
+from novaberg.projections.projection import Projection, Rows, Table
+
+USER_SETTINGS = Table(
+    "user_settings", "language text, timezone text", ["(user_ref, position)"], owner="user_ref"
+)
+URL_TOKENS = Table(
+    "url_tokens",
+    "id uuid PRIMARY KEY, scope text NOT NULL, token_hash text NOT NULL",
+    ["(pair_ref)"],
+)
+
+
+def _configured(rows: Rows, event: Event, configured: UserConfigured) -> None:
+    rows.insert(USER_SETTINGS, event, **configured.model_dump())
+
+
+def _issued(rows: Rows, event: Event, issued: TokenIssued) -> None:
+    rows.insert(URL_TOKENS, event, id=event.id, **issued.model_dump())
+
+
+def _revoked(rows: Rows, event: Event, revoked: TokenRevoked) -> None:
+    rows.delete(URL_TOKENS, "id = %s", [revoked.token_id])
+
+
+PROJECTION = Projection(
+    "people",
+    1,
+    [USER_SETTINGS, URL_TOKENS],
+    {UserConfigured: _configured, TokenIssued: _issued, TokenRevoked: _revoked},
+)

@@ -1,0 +1,41 @@
+"""Timeline entries and cancellations. The last row of a chain is the one that counts."""
+
+from novaberg.domain.events.envelope import Event
+from novaberg.domain.events.timeline import EntryCancelled, EntryMade
+from novaberg.projections.projection import Projection, Rows, Table
+
+TIMELINE = Table(
+    "timeline",
+    """
+    id uuid PRIMARY KEY, chain_id uuid NOT NULL, cancelled bool NOT NULL DEFAULT false,
+    replaces uuid, title text, type text, starts_at timestamptz, ends_at timestamptz,
+    precision text, zone text, person_id uuid, kind text, said_at timestamptz, message_id uuid,
+    quote text, reader text
+    """,
+    ["(pair_ref, ends_at)", "(pair_ref, type)", "(pair_ref, person_id)", "(chain_id, position)"],
+)
+
+
+def _made(rows: Rows, event: Event, entry: EntryMade) -> None:
+    rows.insert(
+        TIMELINE,
+        event,
+        id=event.id,
+        person_id=entry.person.id if entry.person else None,
+        **entry.model_dump(exclude={"person", "evidence"}),
+        **entry.evidence.model_dump(exclude={"world"}),
+    )
+
+
+def _cancelled(rows: Rows, event: Event, cancelled: EntryCancelled) -> None:
+    rows.insert(
+        TIMELINE,
+        event,
+        id=event.id,
+        chain_id=cancelled.chain_id,
+        replaces=cancelled.entry_id,
+        cancelled=True,
+    )
+
+
+PROJECTION = Projection("timeline", 1, [TIMELINE], {EntryMade: _made, EntryCancelled: _cancelled})

@@ -1,0 +1,296 @@
+"""Entities and statements of one pair, with merges and timeline moves applied."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import fields
+from functools import cached_property
+from uuid import UUID
+
+from psycopg.rows import DictRow
+
+from novaberg.domain.facts.canon import BUILT_IN, HAS_TYPE, Canon, Relation
+from novaberg.domain.facts.merges import Merge, Merges
+from novaberg.domain.facts.names import ME, THE_PERSON, Entity, first_name_key, name_key
+from novaberg.domain.facts.proposals import EntityType
+from novaberg.domain.facts.validity import Fact, Statement, facts_of
+from novaberg.domain.timeline import Entry
+from novaberg.eventstore.database import Database
+from novaberg.readmodels import timeline
+from novaberg.readmodels.view import View
+
+# Shown for an entity whose name stood only in messages that have been forgotten.
+NAMELESS = "?"
+
+_PLAIN = ", ".join(f"f.{f.name}" for f in fields(Statement) if f.name not in ("at", "precision"))
+# A fact that a timeline entry causes starts when the entry does, and lapses if it is cancelled.
+_STATEMENTS = f"""
+    SELECT {_PLAIN}, coalesce(e.starts_at, f.at) AS at,
+        coalesce(e.precision, f.precision) AS precision
+    FROM ({{}}) f LEFT JOIN LATERAL (
+        SELECT starts_at, precision, cancelled FROM timeline
+        WHERE f.entry_id IS NOT NULL AND chain_id = f.entry_id AND known_at <= %(known_at)s
+        ORDER BY position DESC LIMIT 1
+    ) e ON true
+    WHERE f.known_at <= %(known_at)s AND e.cancelled IS NOT TRUE
+"""
+# OFFSET 0 keeps these index look-ups, whatever the planner believes about a new pair.
+_ABOUT = """
+    SELECT s.* FROM unnest(%(subjects)s::uuid[], %(relations)s::text[]) w(subject, relation),
+    LATERAL (
+        SELECT * FROM fakten
+        WHERE pair_ref = %(pair)s AND subject_id = w.subject AND relation = w.relation OFFSET 0
+    ) s
+    UNION ALL
+    SELECT s.* FROM unnest(%(holders)s::uuid[], %(links)s::text[], %(keys)s::text[])
+        w(subject, relation, key),
+    LATERAL (
+        SELECT * FROM fakten
+        WHERE pair_ref = %(pair)s AND subject_id = w.subject AND relation = w.relation
+            AND object_key = w.key OFFSET 0
+    ) s
+"""
+
+# A subject, a relation, and an object's key, or None for every object.
+Topic = tuple[UUID, str, str | None]
+
+
+def canon(database: Database) -> Canon:
+    """The built-in relations and the operator's."""
+    rows = database.rows("SELECT relation FROM canon ORDER BY position")
+    added = (Relation.model_validate(row["relation"]) for row in rows)
+    return {**BUILT_IN, **{relation.name: relation for relation in added}}
+
+
+class Fakten:
+    """Keeps the merges that it has read, so make a new one after each write."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+
+    @cached_property
+    def merges(self) -> Merges:
+        rows = self.view.rows(
+            "SELECT id, source, target, statement_ids, undoes FROM entity_merges"
+            " WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s ORDER BY position"
+        )
+        undone = {row.pop("undoes") for row in rows}
+        return Merges([Merge(**row) for row in rows if row["source"] and row["id"] not in undone])
+
+    @cached_property
+    def canon(self) -> Canon:
+        return canon(self.view.database)
+
+    def entities_called(self, name: str) -> list[Entity]:
+        rows = self.view.rows(
+            """
+            SELECT DISTINCT ON (entity_id) entity_id, name FROM entity_names
+            WHERE pair_ref = %(pair)s AND first_name_key = %(first)s AND known_at <= %(known_at)s
+                AND %(key)s IN (name_key, first_name_key)
+            ORDER BY entity_id, position
+            """,
+            first=first_name_key(name),
+            key=name_key(name),
+        )
+        # A merged entity answers to the names of both.
+        called = {self.merges.resolve(row["entity_id"]): row["name"] for row in rows}
+        called |= {
+            self.merges.resolve(row["entity_id"]): row["name"]
+            for row in rows
+            if name_key(row["name"]) == name_key(name)
+        }
+        return [Entity(e.id, called[e.id], e.types) for e in self.entities(called).values()]
+
+    def entities_named_in(self, words: Collection[str]) -> dict[UUID, str]:
+        """The name keys of the entities whose first name is among the words."""
+        rows = self.view.rows(
+            "SELECT DISTINCT entity_id, name_key FROM entity_names WHERE pair_ref = %(pair)s"
+            " AND first_name_key = ANY(%(words)s) AND known_at <= %(known_at)s",
+            words=list(words),
+        )
+        return {self.merges.resolve(row["entity_id"]): row["name_key"] for row in rows}
+
+    def entity(self, entity_id: UUID) -> Entity | None:
+        """Whichever entity the id stands for now."""
+        entity_id = self.merges.resolve(entity_id)
+        entity = self.entities([entity_id])[entity_id]
+        return entity if entity.name != NAMELESS or self.newest_topics([entity_id], 1) else None
+
+    def entities(self, ids: Iterable[UUID]) -> dict[UUID, Entity]:
+        names = self.names(ids)
+        types: dict[UUID, list[EntityType]] = {entity_id: [] for entity_id in names}
+        for fact in self.facts([(entity_id, HAS_TYPE, None) for entity_id in names]):
+            if fact.valid_to is None:
+                types[fact.first.subject_id].append(EntityType(fact.first.object_key))
+        return {
+            key: THE_PERSON if key == ME else Entity(key, name, tuple(types[key]))
+            for key, name in names.items()
+        }
+
+    def names(self, ids: Iterable[UUID]) -> dict[UUID, str]:
+        """Each entity's name as it was first given."""
+        names = {entity_id: THE_PERSON.name if entity_id == ME else NAMELESS for entity_id in ids}
+        if not names.keys() - {ME}:
+            return names
+        rows = self.view.rows(
+            """
+            SELECT wanted, name FROM unnest(%(ids)s::uuid[]) wanted, LATERAL (
+                SELECT name FROM entity_names
+                WHERE pair_ref = %(pair)s AND entity_id = wanted AND known_at <= %(known_at)s
+                ORDER BY position LIMIT 1
+            ) first
+            """,
+            ids=list(names.keys() - {ME}),
+        )
+        return names | {row["wanted"]: row["name"] for row in rows}
+
+    def entity_ids(self, after: UUID | None, limit: int) -> list[UUID]:
+        """The entities that the pair has met, in the order of their ids."""
+        merged_away = [m.source for m in self.merges.merges if m.statement_ids is None]
+        rows = self.view.rows(
+            """
+            SELECT DISTINCT entity_id FROM entity_names
+            WHERE pair_ref = %(pair)s AND entity_id > %(after)s AND known_at <= %(known_at)s
+                AND entity_id <> ALL(%(merged_away)s::uuid[])
+            ORDER BY entity_id LIMIT %(limit)s
+            """,
+            after=after or ME,
+            merged_away=merged_away,
+            limit=limit,
+        )
+        first = [ME] if after is None and self.newest_topics([ME], 1) else []
+        return [*first, *(row["entity_id"] for row in rows)][:limit]
+
+    def statements(
+        self, subject_id: UUID, relation: str, object_key: str | None = None
+    ) -> list[Statement]:
+        return self._about([(subject_id, relation, object_key)])
+
+    def facts(self, topics: Collection[Topic]) -> list[Fact]:
+        """The facts on these topics, and the rivals of those that are single-valued."""
+        return facts_of(self._about(topics))
+
+    def fact(self, fact_id: UUID) -> Fact | None:
+        """The fact that this statement opens or confirms."""
+        stated = self.select(
+            "SELECT * FROM fakten WHERE id = %(id)s AND pair_ref = %(pair)s", id=fact_id
+        )
+        facts = self.facts([topic_of(statement) for statement in stated])
+        return next((f for f in facts if any(item.id == fact_id for item in f.sources)), None)
+
+    def stated_in(self, message_ids: Collection[UUID]) -> list[Statement]:
+        if not message_ids:
+            return []
+        query = "SELECT * FROM fakten WHERE message_id = ANY(%(ids)s)"
+        statements = self.select(query, ids=list(message_ids))
+        return sorted(statements, key=lambda item: (item.said_at, item.ordinal, item.id))
+
+    def as_stored(self, statement_ids: Collection[UUID]) -> list[Statement]:
+        """Without the merges."""
+        query = _STATEMENTS.format("SELECT * FROM fakten WHERE id = ANY(%(ids)s)")
+        return [Statement(**row) for row in self.view.rows(query, ids=list(statement_ids))]
+
+    def subjects(self, start: UUID, limit: int) -> list[UUID]:
+        """The ids under which statements are stored, in order, from `start` on."""
+        rows = self.view.rows(
+            "SELECT DISTINCT subject_id FROM fakten WHERE pair_ref = %(pair)s"
+            " AND subject_id >= %(start)s AND known_at <= %(known_at)s"
+            " ORDER BY subject_id LIMIT %(limit)s",
+            start=start,
+            limit=limit,
+        )
+        return [row["subject_id"] for row in rows]
+
+    def facts_about(self, subject_ids: Collection[UUID]) -> list[Fact]:
+        statements = self.select(
+            "SELECT * FROM fakten WHERE pair_ref = %(pair)s AND subject_id = ANY(%(ids)s)",
+            ids=list(self.merges.aliases(subject_ids)),
+        )
+        wanted = set(subject_ids)
+        return facts_of(item for item in statements if item.subject_id in wanted)
+
+    def newest_topics(self, entity_ids: Collection[UUID], limit: int) -> list[Topic]:
+        """What the latest `limit` statements from or to these entities are about."""
+        newest = (
+            "(SELECT id, subject_id, relation, object_id, object_key, said_at, position FROM fakten"
+            " WHERE pair_ref = %(pair)s AND {} = entity AND stance = 'holds'"
+            " AND known_at <= %(known_at)s ORDER BY said_at DESC, position DESC LIMIT %(limit)s)"
+        )
+        rows = self.view.rows(
+            f"""
+            SELECT f.* FROM unnest(%(ids)s::uuid[]) entity,
+            LATERAL ({newest.format("subject_id")} UNION ALL {newest.format("object_id")}) f
+            ORDER BY said_at DESC, position DESC LIMIT %(limit)s
+            """,
+            ids=list(self.merges.aliases(entity_ids)),
+            limit=limit,
+        )
+        resolve = self.merges.resolve
+        return [
+            (
+                resolve(row["subject_id"], row["id"]),
+                row["relation"],
+                str(resolve(row["object_id"], row["id"]))
+                if row["object_id"]
+                else row["object_key"],
+            )
+            for row in rows
+        ]
+
+    def life_events(self, person_id: UUID, kind: str) -> list[Entry]:
+        entries = timeline.of_people(self.view, self.merges.aliases([person_id]))
+        return [entry for entry in entries if entry.kind == kind]
+
+    def select(self, query: str, **parameters: object) -> list[Statement]:
+        """`query` picks rows of `fakten`."""
+        rows = self.view.rows(_STATEMENTS.format(query), **parameters)
+        return [self.merges.apply(Statement(**row)) for row in rows]
+
+    def _about(self, topics: Collection[Topic]) -> list[Statement]:
+        if not topics:
+            return []
+        # A single value can be ended by any other, so its whole relation is needed.
+        whole = {
+            (subject, relation)
+            for subject, relation, key in topics
+            if key is None or relation not in self.canon or self.canon[relation].single_valued
+        }
+        triples = {
+            (subject, relation, key)
+            for subject, relation, key in topics
+            if key and (subject, relation) not in whole
+        }
+        stored_whole = {(alias, r) for s, r in whole for alias in self.merges.aliases([s])}
+        stored_triples = {
+            (alias, relation, stored_key)
+            for subject, relation, key in triples
+            for alias in self.merges.aliases([subject])
+            for stored_key in ("", *self._stored_keys(relation, key))
+            if (alias, relation) not in stored_whole
+        }
+        statements = self.select(
+            _ABOUT,
+            subjects=[subject for subject, _ in stored_whole],
+            relations=[relation for _, relation in stored_whole],
+            holders=[subject for subject, _, _ in stored_triples],
+            links=[relation for _, relation, _ in stored_triples],
+            keys=[key for _, _, key in stored_triples],
+        )
+        wanted = triples | {(subject, relation, "") for subject, relation, _ in triples}
+        return [s for s in statements if topic_of(s)[:2] in whole or topic_of(s) in wanted]
+
+    def _stored_keys(self, relation: str, key: str) -> Iterable[str]:
+        if self.canon[relation].object is None or not self.merges.merges:
+            return [key]
+        return map(str, self.merges.aliases([UUID(key)]))
+
+
+def topic_of(statement: Statement) -> Topic:
+    return statement.subject_id, statement.relation, statement.object_key
+
+
+def readings(view: View, message_id: UUID) -> list[DictRow]:
+    """What each reader made of the message, in the order in which they read it."""
+    return view.rows(
+        "SELECT kind, reader, outcomes, failure, known_at FROM readings WHERE pair_ref = %(pair)s"
+        " AND message_id = %(id)s AND known_at <= %(known_at)s ORDER BY position",
+        id=message_id,
+    )

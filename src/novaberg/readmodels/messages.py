@@ -1,0 +1,154 @@
+"""Messages by id, and those that still wait for something."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from novaberg.domain.errors import NotFoundError
+from novaberg.domain.events.conversation import Channel
+from novaberg.domain.events.envelope import Observer
+from novaberg.domain.identity import Pair
+from novaberg.domain.session import SESSION_LAPSES_AFTER
+from novaberg.eventstore.database import Database
+from novaberg.projections.owed import Work
+from novaberg.readmodels.view import View
+
+COLUMNS = """
+    m.id, m.position, m.caller_id, m.role, m.text, m.said_at, m.zone, m.channel, m.name,
+    m.conversation, m.turn_id, m.known_at
+"""
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Message:
+    id: UUID
+    position: int
+    caller_id: str | None
+    role: Observer
+    text: str
+    said_at: datetime
+    zone: str
+    channel: Channel
+    name: str | None
+    conversation: str | None
+    turn_id: UUID | None
+    known_at: datetime
+
+    @property
+    def public_id(self) -> str:
+        return self.caller_id or str(self.id)
+
+    @property
+    def local_time(self) -> datetime:
+        """When it was said, in the zone that its speaker had then."""
+        return self.said_at.astimezone(ZoneInfo(self.zone))
+
+
+def by_id(view: View, ids: Collection[UUID]) -> dict[UUID, Message]:
+    rows = view.rows(
+        f"SELECT {COLUMNS} FROM messages m"
+        " WHERE id = ANY(%(ids)s) AND pair_ref = %(pair)s AND known_at <= %(known_at)s",
+        ids=list(ids),
+    )
+    return {row["id"]: Message(**row) for row in rows}
+
+
+def by_public_id(view: View, pair: Pair, public_id: str) -> Message:
+    """`public_id` is the caller's id, or where none was given the one that recall shows."""
+    ids = [pair.message_id(public_id)]
+    with suppress(ValueError):
+        ids.append(UUID(public_id))
+    found = by_id(view, ids)
+    for message_id in ids:
+        if message_id in found:
+            return found[message_id]
+    raise NotFoundError(
+        "This pair has no such message, or it was forgotten. Recall shows each message_id."
+    )
+
+
+def public_ids(view: View, ids: Collection[UUID]) -> dict[UUID, str]:
+    rows = view.rows("SELECT id, caller_id FROM messages WHERE id = ANY(%(ids)s)", ids=list(ids))
+    return {row["id"]: row["caller_id"] or str(row["id"]) for row in rows}
+
+
+def owed(view: View, work: Work, limit: int) -> list[Message]:
+    """Oldest first."""
+    rows = view.rows(
+        f"SELECT {COLUMNS} FROM (SELECT message_id FROM owed WHERE pair_ref = %(pair)s"
+        " AND work = %(work)s ORDER BY position LIMIT %(limit)s) o"
+        " JOIN messages m ON m.id = o.message_id ORDER BY m.position",
+        work=work,
+        limit=limit,
+    )
+    return [Message(**row) for row in rows]
+
+
+def still_owed(view: View, work: Work, ids: Collection[UUID]) -> set[UUID]:
+    rows = view.rows(
+        "SELECT message_id FROM owed WHERE message_id = ANY(%(ids)s) AND work = %(work)s",
+        ids=list(ids),
+        work=work,
+    )
+    return {row["message_id"] for row in rows}
+
+
+def first_owed(view: View, work: Work) -> int | None:
+    """The position of the oldest message that waits for this work."""
+    rows = view.rows(
+        "SELECT min(position) FROM owed WHERE pair_ref = %(pair)s AND work = %(work)s", work=work
+    )
+    position: int | None = rows[0]["min"]
+    return position
+
+
+def pairs_owed(database: Database, work: Work) -> list[UUID]:
+    rows = database.rows(
+        "SELECT ref FROM pairs WHERE EXISTS (SELECT FROM owed WHERE pair_ref = ref AND work = %s)",
+        [work],
+    )
+    return [row["ref"] for row in rows]
+
+
+def said_before(view: View, batch: Collection[Message], limit: int) -> dict[UUID, list[Message]]:
+    """For each, the person's last messages in the same sitting and conversation, oldest first."""
+    rows = view.rows(
+        f"""
+        SELECT later.id AS later_id, {COLUMNS} FROM messages later, LATERAL (
+            SELECT * FROM messages
+            WHERE pair_ref = %(pair)s AND role = 'user' AND said_at >= later.said_at - %(sitting)s
+                AND (said_at, position) < (later.said_at, later.position)
+                AND conversation IS NOT DISTINCT FROM later.conversation
+            ORDER BY said_at DESC, position DESC LIMIT %(limit)s
+        ) m
+        WHERE later.id = ANY(%(ids)s) ORDER BY m.said_at, m.position
+        """,
+        ids=[message.id for message in batch],
+        sitting=SESSION_LAPSES_AFTER,
+        limit=limit,
+    )
+    earlier: dict[UUID, list[Message]] = {message.id: [] for message in batch}
+    for row in rows:
+        earlier[row.pop("later_id")].append(Message(**row))
+    return earlier
+
+
+def turn_of(view: View, message_id: UUID) -> UUID | None:
+    """The turn that answered the message, or failed to."""
+    rows = view.rows("SELECT turn_id FROM turn_messages WHERE message_id = %(id)s", id=message_id)
+    return rows[0]["turn_id"] if rows else None
+
+
+def any_between(view: View, after: int, through: int) -> bool:
+    """Whether the pair has a message in that stretch of the log."""
+    return bool(
+        view.rows(
+            "SELECT position FROM messages WHERE pair_ref = %(pair)s"
+            " AND position > %(after)s AND position <= %(through)s LIMIT 1",
+            after=after,
+            through=through,
+        )
+    )

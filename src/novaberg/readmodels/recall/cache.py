@@ -1,0 +1,154 @@
+"""Keeps each pair's index in step with the tables, within a bound on memory.
+
+The tables are the truth. Before every search an index takes in what is new, so any number of
+processes can each hold their own.
+"""
+
+import threading
+from bisect import bisect_right
+from collections import OrderedDict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from novaberg.domain.identity import Pair
+from novaberg.eventstore.database import Database
+from novaberg.readmodels.recall.index import IndexedMessage, PairIndex
+from novaberg.readmodels.vectors import VectorCache
+
+ROWS_PER_READ = 2000
+BYTES_PER_POSITION = 40
+
+_STATE = """
+    SELECT
+        (SELECT max(position) FROM messages WHERE pair_ref = %(pair)s) AS newest,
+        (SELECT max(position) FROM message_purges WHERE pair_ref = %(pair)s) AS purged,
+        (SELECT position FROM vector_progress WHERE pair_ref = %(pair)s AND embedder = %(embedder)s)
+            AS embedded
+"""
+
+
+class LoadedIndex:
+    """`positions` gives the log position of the message in each row."""
+
+    def __init__(self, purged: int | None, embedder: str | None) -> None:
+        self.index = PairIndex()
+        self.positions: list[int] = []
+        self.embedded_through = 0
+        self.purged = purged
+        self.embedder = embedder
+
+    def row_of(self, position: int) -> int | None:
+        row = bisect_right(self.positions, position) - 1
+        return row if row >= 0 and self.positions[row] == position else None
+
+
+class _Slot:
+    def __init__(self) -> None:
+        self.lock = threading.Lock()
+        self.loaded: LoadedIndex | None = None
+        self.nbytes = 0
+
+
+class IndexCache:
+    def __init__(self, database: Database, vectors: VectorCache, max_bytes: int) -> None:
+        self._database = database
+        self._vectors = vectors
+        self._max_bytes = max_bytes
+        self._slots: OrderedDict[UUID, _Slot] = OrderedDict()
+        self._lock = threading.Lock()
+
+    @contextmanager
+    def current(self, pair: Pair, embedder: str | None) -> Iterator[LoadedIndex]:
+        """The pair's index, for this thread alone. Without an embedder it gets no new vectors."""
+        with self._lock:
+            slot = self._slots.setdefault(pair.ref, _Slot())
+            self._slots.move_to_end(pair.ref)
+        with slot.lock:
+            state = self._database.rows(_STATE, {"pair": pair.ref, "embedder": embedder})[0]
+            # Taken out meanwhile, so that a load that fails halfway leaves nothing behind.
+            loaded, slot.loaded = slot.loaded, None
+            if (
+                loaded is None
+                or loaded.purged != state["purged"]
+                or (embedder and loaded.embedder not in (None, embedder))
+            ):
+                loaded = LoadedIndex(state["purged"], embedder)
+            size = (len(loaded.positions), loaded.embedded_through)
+            self._add_messages(pair, loaded, state["newest"] or 0)
+            if embedder:
+                loaded.embedder = embedder
+                self._add_vectors(pair, loaded, embedder, state["embedded"] or 0)
+            slot.loaded = loaded
+            if size != (len(loaded.positions), loaded.embedded_through):
+                slot.nbytes = loaded.index.nbytes + BYTES_PER_POSITION * len(loaded.positions)
+                self._evict(keep=pair.ref)
+            yield loaded
+
+    def drop_erased(self) -> None:
+        """Let go of indexes that hold erased words, without waiting for their next search."""
+        with self._lock:
+            held = {ref: slot.loaded for ref, slot in self._slots.items()}
+        if not held:
+            return
+        rows = self._database.rows(
+            "SELECT ref, (SELECT max(position) FROM message_purges WHERE pair_ref = ref) AS purged"
+            " FROM pairs WHERE ref = ANY(%s)",
+            [list(held)],
+        )
+        purged = {row["ref"]: row["purged"] for row in rows}
+        with self._lock:
+            for ref, loaded in held.items():
+                if ref not in purged or (loaded and loaded.purged != purged[ref]):
+                    self._slots.pop(ref, None)
+
+    def _evict(self, keep: UUID) -> None:
+        with self._lock:
+            excess = sum(slot.nbytes for slot in self._slots.values()) - self._max_bytes
+            while excess > 0 and self._slots and (oldest := next(iter(self._slots))) != keep:
+                excess -= self._slots.pop(oldest).nbytes
+
+    def _add_messages(self, pair: Pair, loaded: LoadedIndex, newest: int) -> None:
+        while (last := loaded.positions[-1] if loaded.positions else 0) < newest:
+            rows = self._database.rows(
+                "SELECT position, text, role, name, conversation, said_at, zone, known_at"
+                " FROM messages WHERE pair_ref = %s AND position > %s ORDER BY position LIMIT %s",
+                [pair.ref, last, ROWS_PER_READ],
+            )
+            if not rows:
+                return
+            loaded.index.add(
+                IndexedMessage(
+                    text=row["text"],
+                    role=row["role"],
+                    speaker=row["name"],
+                    conversation=row["conversation"],
+                    said_at=row["said_at"].astimezone(ZoneInfo(row["zone"])),
+                    recorded_at=row["known_at"],
+                )
+                for row in rows
+            )
+            loaded.positions += [row["position"] for row in rows]
+
+    def _add_vectors(self, pair: Pair, loaded: LoadedIndex, embedder: str, embedded: int) -> None:
+        while loaded.embedded_through < embedded:
+            rows = self._database.rows(
+                "SELECT position, text_hash FROM messages WHERE pair_ref = %s"
+                " AND position > %s AND position <= %s ORDER BY position LIMIT %s",
+                [pair.ref, loaded.embedded_through, embedded, ROWS_PER_READ],
+            )
+            vectors = self._vectors.get(pair.user.ref, embedder, {r["text_hash"] for r in rows})
+            found = {
+                row: vectors[item["text_hash"]]
+                for item in rows
+                if item["text_hash"] in vectors
+                and (row := loaded.row_of(item["position"])) is not None
+            }
+            loaded.index.set_vectors(list(found), list(found.values()))
+            if lost := [item["position"] for item in rows if item["text_hash"] not in vectors]:
+                # The workers take up the pair again from there.
+                self._vectors.move_progress(pair.ref, embedder, embedded, lost[0] - 1)
+                loaded.embedded_through = lost[0] - 1
+                return
+            loaded.embedded_through = rows[-1]["position"] if rows else embedded

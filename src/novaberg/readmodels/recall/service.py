@@ -1,0 +1,83 @@
+"""Recall: from a question to the stored messages that answer it."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+
+from novaberg.domain.errors import NovabergError
+from novaberg.domain.identity import Pair
+from novaberg.ollama.embedder import Embedder
+from novaberg.readmodels.messages import COLUMNS, Message
+from novaberg.readmodels.recall.cache import IndexCache
+from novaberg.readmodels.recall.index import ALL_SIGNALS, Hit, Question, Signals
+from novaberg.readmodels.view import END_OF_TIME, View
+
+# The ranking fills its list with the best that there is, and marks what is merely that.
+FILLER_REASONS = ("faint meaning", "same question")
+
+
+@dataclass(frozen=True, slots=True)
+class Memory:
+    message: Message
+    score: float
+    why: tuple[str, ...]
+
+    @property
+    def is_filler(self) -> bool:
+        return self.why[0] in FILLER_REASONS
+
+
+@dataclass(frozen=True, slots=True)
+class Recalled:
+    """With `degraded`, the embedder failed for that reason, and only keywords were searched."""
+
+    memories: list[Memory]
+    degraded: str | None = None
+
+
+class Recall:
+    def __init__(self, indexes: IndexCache, embedder: Embedder) -> None:
+        self.indexes = indexes
+        self._embedder = embedder
+
+    def search(
+        self,
+        pair: Pair,
+        view: View,
+        question: str,
+        asked_at: datetime,
+        *,
+        limit: int,
+        exclude: Collection[Message] = (),
+        signals: Signals = ALL_SIGNALS,
+    ) -> Recalled:
+        def rank(embedder: Embedder | None) -> dict[int, Hit]:
+            with self.indexes.current(pair, embedder.identity if embedder else None) as loaded:
+                excluded = (loaded.row_of(message.position) for message in exclude)
+                hits = loaded.index.search(
+                    Question(question, asked_at, embedder.embed_query if embedder else None),
+                    limit=limit,
+                    known_at=None if view.known_at == END_OF_TIME else view.known_at,
+                    exclude=[row for row in excluded if row is not None],
+                    signals=signals,
+                )
+                return {loaded.positions[hit.row]: hit for hit in hits}
+
+        degraded = None
+        try:
+            hits = rank(self._embedder)
+        except NovabergError as error:
+            hits, degraded = rank(None), str(error)
+        # The words come from the table, so what was forgotten a moment ago cannot come back.
+        rows = view.rows(
+            f"SELECT {COLUMNS} FROM unnest(%(positions)s::bigint[]) wanted, LATERAL (SELECT * FROM"
+            " messages WHERE pair_ref = %(pair)s AND position = wanted LIMIT 1) m",
+            positions=list(hits),
+        )
+        messages = {row["position"]: Message(**row) for row in rows}
+        memories = [
+            Memory(messages[position], hit.score, hit.why)
+            for position, hit in hits.items()
+            if position in messages
+        ]
+        return Recalled(memories, degraded)

@@ -1,0 +1,34 @@
+"""The URL tokens of a pair."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from hashlib import sha256
+from uuid import UUID
+
+from novaberg.domain.events.people import TokenScope
+from novaberg.readmodels.view import View
+
+
+@dataclass(frozen=True, slots=True)
+class UrlToken:
+    id: UUID
+    scope: TokenScope
+    token_hash: str
+    known_at: datetime
+
+
+def token_hash(token: str) -> str:
+    return sha256(token.encode(errors="replace")).hexdigest()
+
+
+def valid_tokens(view: View) -> list[UrlToken]:
+    rows = view.rows(
+        "SELECT id, scope, token_hash, known_at FROM url_tokens WHERE pair_ref = %(pair)s"
+        " ORDER BY position"
+    )
+    return [UrlToken(**row) for row in rows]
+
+
+def opens(view: View, token: str, scope: TokenScope) -> bool:
+    wanted = (scope, token_hash(token))
+    return any((known.scope, known.token_hash) == wanted for known in valid_tokens(view))

@@ -1,0 +1,113 @@
+"""The vector cache, keyed by user, embedder and text. Whatever is missing is computed again."""
+
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
+from uuid import UUID
+
+import numpy as np
+import psycopg
+
+from novaberg.eventstore.database import Database
+from novaberg.ollama.embedder import Vectors
+
+# A vector goes with the key of the text that it was made from.
+_TABLES = """
+    SELECT pg_advisory_xact_lock(hashtextextended('novaberg.vectors', 0));
+    CREATE TABLE IF NOT EXISTS vectors (
+        user_ref uuid NOT NULL, embedder text COLLATE "C" NOT NULL, text_hash bytea NOT NULL,
+        piece int NOT NULL, key_id uuid NOT NULL REFERENCES data_keys ON DELETE CASCADE,
+        embedding vector NOT NULL, PRIMARY KEY (user_ref, text_hash, embedder, piece)
+    );
+    ALTER TABLE vectors ALTER COLUMN embedding SET STORAGE MAIN;
+    CREATE INDEX IF NOT EXISTS vectors_key ON vectors (key_id);
+    CREATE TABLE IF NOT EXISTS vector_progress (
+        pair_ref uuid NOT NULL REFERENCES pairs ON DELETE CASCADE, embedder text NOT NULL,
+        position bigint NOT NULL, PRIMARY KEY (pair_ref, embedder)
+    );
+"""
+
+
+@dataclass(frozen=True, slots=True)
+class VectorCache:
+    """A pair's progress is the position up to which all its messages have vectors."""
+
+    database: Database
+
+    def ensure_tables(self) -> None:
+        present = self.database.row(
+            "SELECT WHERE to_regclass('vectors') IS NOT NULL"
+            " AND to_regclass('vector_progress') IS NOT NULL"
+        )
+        if present is None:
+            with self.database.connection() as connection, connection.transaction():
+                connection.execute(_TABLES)
+                connection.execute("DELETE FROM vector_progress")
+
+    def get(self, user_ref: UUID, embedder: str, hashes: Collection[bytes]) -> dict[bytes, Vectors]:
+        rows = self.database.rows(
+            """
+            SELECT hash, embedding FROM unnest(%b::bytea[]) hash, LATERAL (
+                SELECT embedding FROM vectors
+                WHERE user_ref = %s AND text_hash = hash AND embedder = %s ORDER BY piece
+            ) pieces
+            """,
+            [list(hashes), user_ref, embedder],
+        )
+        pieces = defaultdict(list)
+        for row in rows:
+            pieces[row["hash"]].append(row["embedding"].to_numpy())
+        return {text_hash: np.array(found, np.float32) for text_hash, found in pieces.items()}
+
+    def put(
+        self, user_ref: UUID, embedder: str, vectors: Mapping[bytes, tuple[UUID, Vectors]]
+    ) -> bool:
+        """By text hash, with the text's key. False if one of the keys has just been destroyed."""
+        rows = [
+            (user_ref, embedder, text_hash, piece, key_id, vector)
+            for text_hash, (key_id, pieces) in vectors.items()
+            for piece, vector in enumerate(pieces)
+        ]
+        try:
+            with self.database.connection() as connection, connection.transaction():
+                connection.execute("SET LOCAL synchronous_commit = off").executemany(
+                    "INSERT INTO vectors VALUES (%s, %s, %b, %s, %s, %b) ON CONFLICT DO NOTHING",
+                    rows,
+                )
+        except psycopg.errors.ForeignKeyViolation:
+            return False
+        return True
+
+    def progress(self, pair_ref: UUID, embedder: str) -> int:
+        row = self.database.row(
+            "SELECT position FROM vector_progress WHERE pair_ref = %s AND embedder = %s",
+            [pair_ref, embedder],
+        )
+        return row["position"] if row else 0
+
+    def move_progress(self, pair_ref: UUID, embedder: str, old: int, new: int) -> None:
+        """Does nothing if somebody else has moved it since it stood at `old`."""
+        self.database.execute(
+            """
+            INSERT INTO vector_progress SELECT ref, %s, %s FROM pairs WHERE ref = %s FOR KEY SHARE
+            ON CONFLICT (pair_ref, embedder) DO UPDATE SET position = excluded.position
+            WHERE vector_progress.position = %s
+            """,
+            [embedder, new, pair_ref, old],
+        )
+
+    def pairs_behind(self, embedder: str) -> dict[UUID, int]:
+        """The position of the first message without a vector, for each pair that has one."""
+        rows = self.database.rows(
+            """
+            SELECT p.ref, m.position FROM pairs p
+            LEFT JOIN vector_progress v ON v.pair_ref = p.ref AND v.embedder = %s,
+            LATERAL (
+                SELECT position FROM messages
+                WHERE pair_ref = p.ref AND position > coalesce(v.position, 0)
+                ORDER BY position LIMIT 1
+            ) m
+            """,
+            [embedder],
+        )
+        return {row["ref"]: row["position"] for row in rows}
