@@ -1,0 +1,3 @@
+from novaberg.cli.main import main
+
+main()

@@ -1,0 +1,159 @@
+"""What the chat routes share: taking a message in, and following it to its turn's end."""
+
+import asyncio
+import time
+from collections.abc import AsyncIterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Literal
+from uuid import UUID
+
+from fastapi.concurrency import run_in_threadpool
+from pydantic import Field
+from redis import RedisError
+
+from novaberg.api.access import Caller
+from novaberg.api.fields import Id, PairBody, Text
+from novaberg.api.problems import RETRY_AFTER_S, ProblemError
+from novaberg.commands.messages import receive
+from novaberg.domain.errors import UnavailableError
+from novaberg.domain.events.conversation import TurnFailed
+from novaberg.domain.identity import Pair
+from novaberg.ollama.connectors import Role
+from novaberg.readmodels import messages
+from novaberg.readmodels.turns import ended_turn
+from novaberg.workers.live import Notice, publish
+from novaberg.workers.turn.run import ANSWER
+
+ENDINGS = ("reply", "failure")
+# How long a silence lasts before the log is asked whether the ending was missed.
+ASK_THE_LOG_AFTER_S = 1.0
+GIVE_UP_WITHOUT_WORKER_S = 40.0
+
+
+class Prompt(PairBody):
+    prompt: Text
+    message_id: Id | None = Field(default=None, description="a repeat gets the first outcome")
+    mode: Literal["fast"] | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Accepted:
+    pair: Pair
+    id: UUID
+    public_id: str
+    position: int
+    duplicate: bool
+
+
+def require_chat_model(caller: Caller) -> None:
+    backend = caller.backend
+    if loading := backend.choice.loading():
+        raise ProblemError(
+            503,
+            f"The chat model is not ready yet ({loading}). Nothing was stored: send the message "
+            "again in a moment.",
+            {"Retry-After": str(RETRY_AFTER_S)},
+            code="loading",
+        )
+    if not backend.gateway.has(Role.CHAT):
+        raise ProblemError(
+            503,
+            f"The connector `{backend.gateway.connector.name}` has no chat model, so nothing was "
+            "stored. Set NOVABERG_CONNECTOR to one that has, such as `starter` or `laptop`, and "
+            "restart. To have a message remembered without a reply, POST it to "
+            "/gedaechtnis/USER/messages.",
+            code="no_model",
+        )
+
+
+def open_pair(caller: Caller, user_id: str, prompt: Prompt) -> Pair:
+    require_chat_model(caller)
+    return caller.pair(user_id, prompt)
+
+
+def take_in(caller: Caller, pair: Pair, prompt: Prompt, sender: str | None = None) -> Accepted:
+    """Listen to the pair first, or the first tokens may go by. `sender` is not told of it."""
+    received = receive(
+        caller.backend,
+        pair,
+        prompt.prompt,
+        caller_id=prompt.message_id,
+        mode=prompt.mode or "fast",
+        actor=caller.actor or "token",
+    )
+    public_id = prompt.message_id or str(received.message_id)
+    if not received.duplicate:
+        said = {"type": "message", "message_id": public_id, "text": prompt.prompt}
+        publish(caller.backend, pair.ref, said | {"sender": sender})
+    caller.queues.send(ANSWER.name, pair.ref, urgent=True)
+    return Accepted(pair, received.message_id, public_id, received.position, received.duplicate)
+
+
+async def follow(
+    caller: Caller, accepted: Accepted, notices: asyncio.Queue[Notice]
+) -> AsyncIterator[Notice]:
+    """The notices of the turn that answers the message, up to its reply or failure."""
+    worker_seen = time.monotonic()
+    notice = (
+        await run_in_threadpool(ending_in_log, caller, accepted) if accepted.duplicate else None
+    )
+    while notice is None or notice["type"] not in ENDINGS:
+        if notice:
+            yield notice
+        try:
+            async with asyncio.timeout(ASK_THE_LOG_AFTER_S):
+                while accepted.public_id not in (notice := await notices.get()).get(
+                    "message_ids", ()
+                ):
+                    pass
+        except TimeoutError:
+            notice = await run_in_threadpool(ending_in_log, caller, accepted)
+            if notice is None and await run_in_threadpool(_has_worker, caller):
+                worker_seen = time.monotonic()
+            elif notice is None and time.monotonic() - worker_seen > GIVE_UP_WITHOUT_WORKER_S:
+                notice = _failure(
+                    accepted,
+                    "no_worker",
+                    "No gpu worker runs, or Redis is down. Your message is kept, and is answered "
+                    "once `novaberg worker --queue gpu` runs.",
+                )
+    yield notice
+
+
+def ending_in_log(caller: Caller, accepted: Accepted) -> Notice | None:
+    """None while the turn has not ended, and while the database is away."""
+    backend, view = caller.backend, caller.backend.view(accepted.pair)
+    with suppress(UnavailableError):
+        backend.projections.catch_up("messages", "turns")
+        turn_id = messages.turn_of(view, accepted.id)
+        turn = ended_turn(backend.log, accepted.pair.ref, turn_id) if turn_id else None
+        if turn is None and messages.by_id(view, [accepted.id]):
+            return None
+        if turn is None or (turn.reply is None and not isinstance(turn.ending, TurnFailed)):
+            return _failure(accepted, "forgotten", "The message or its reply was forgotten.")
+        ids = messages.public_ids(view, turn.ending.message_ids)
+        about = {
+            "turn_id": str(turn.id),
+            "message_ids": [ids[one] for one in turn.ending.message_ids if one in ids],
+            "position": turn.position,
+        }
+        if isinstance(turn.ending, TurnFailed):
+            return about | {
+                "type": "failure",
+                "code": turn.ending.code,
+                "detail": turn.ending.detail,
+            }
+        return about | {"type": "reply", "reply": turn.reply, "origin": turn.ending.origin}
+    return None
+
+
+def _failure(accepted: Accepted, code: str, detail: str) -> Notice:
+    about = {"turn_id": None, "message_ids": [accepted.public_id], "position": accepted.position}
+    return about | {"type": "failure", "code": code, "detail": detail}
+
+
+def _has_worker(caller: Caller) -> bool:
+    with suppress(RedisError):
+        return not caller.queues.missing_worker(ANSWER.queue)
+    return False

@@ -1,0 +1,89 @@
+"""Field types that many requests share."""
+
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import Query
+from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
+
+from novaberg.domain.errors import InvalidInputError, NotFoundError
+from novaberg.domain.facts.names import ME
+from novaberg.domain.identity import MAX_ID_CHARACTERS, MAX_MESSAGE_CHARACTERS, check_id, storable
+
+ME_ID = "me"
+DEFAULT_PAGE = 1000
+MAX_PAGE = 10_000
+
+
+def _repaired(value: object) -> object:
+    return storable(value) if isinstance(value, str) else value
+
+
+def _not_blank(text: str) -> str:
+    if not text.strip():
+        raise ValueError("must not be empty")
+    return text
+
+
+def _number_as_text(value: object) -> object:
+    return str(value) if type(value) is int else value
+
+
+def _valid_id(value: str) -> str:
+    try:
+        return check_id("the id", value)
+    except InvalidInputError as error:
+        raise ValueError(str(error)) from None
+
+
+Text = Annotated[
+    str,
+    Field(max_length=MAX_MESSAGE_CHARACTERS),
+    BeforeValidator(_repaired),
+    AfterValidator(_not_blank),
+]
+ShortText = Annotated[
+    str, Field(max_length=MAX_ID_CHARACTERS), BeforeValidator(_repaired), AfterValidator(_not_blank)
+]
+Label = Annotated[
+    str,
+    Field(max_length=MAX_ID_CHARACTERS),
+    BeforeValidator(_repaired),
+    BeforeValidator(_number_as_text),
+]
+Id = Annotated[
+    str,
+    Field(max_length=MAX_ID_CHARACTERS),
+    BeforeValidator(_number_as_text),
+    AfterValidator(_valid_id),
+]
+Time = Annotated[
+    str,
+    Field(max_length=MAX_ID_CHARACTERS, description="RFC 3339, or a date in the user's zone"),
+    BeforeValidator(_repaired),
+]
+Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
+After = Annotated[str | None, Query(max_length=MAX_ID_CHARACTERS, description="the last `next`")]
+
+
+class PairBody(BaseModel):
+    character_id: Id | None = None
+
+
+class Recorded(BaseModel):
+    position: int
+
+
+def entity_id_out(entity_id: UUID) -> str:
+    return ME_ID if entity_id == ME else str(entity_id)
+
+
+def entity_id_in(text: str) -> UUID:
+    try:
+        return ME if text.lower() == ME_ID else UUID(text)
+    except ValueError:
+        raise NotFoundError("That is no entity's id. List the entities to find it.") from None
+
+
+def bad_cursor() -> InvalidInputError:
+    return InvalidInputError("`after` is not a value of `next`. Leave it out to start over.")

@@ -1,0 +1,80 @@
+"""What every request passes first: the key, the size limit, and a last resort for errors.
+
+It stands in front of the router, so a route is guarded unless it is listed here.
+"""
+
+import hmac
+import re
+from hashlib import sha256
+
+from starlette.exceptions import HTTPException
+from starlette.requests import HTTPConnection
+from starlette.types import ASGIApp, Message, Receive, Scope, Send
+
+from novaberg.api.problems import ProblemError, respond
+
+MAX_REQUEST_BYTES = 16 << 20
+OPEN_PATHS = frozenset({"/health", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/redoc"})
+# These routes check a URL token themselves where there is no key.
+TOKEN_PATHS = re.compile(r"/ws/[^/]+|/timeline/[^/]+/calendar\.ics")
+ADMIN = "key:admin"
+
+_TOO_LARGE = f"The request is larger than {MAX_REQUEST_BYTES >> 20} MiB. Send it in parts."
+
+
+class Gate:
+    """Leaves the caller in `state.actor`; None means that a URL token has yet to be checked."""
+
+    def __init__(self, app: ASGIApp, admin_key: str) -> None:
+        self._app = app
+        self._admin_digest = sha256(admin_key.encode()).digest()
+
+    async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
+        if scope["type"] == "lifespan":
+            await self._app(scope, receive, send)
+            return
+        started = False
+        received = 0
+
+        async def counted() -> Message:
+            nonlocal received
+            message = await receive()
+            received += len(message.get("body", b""))
+            if received > MAX_REQUEST_BYTES:
+                raise HTTPException(413, _TOO_LARGE)
+            return message
+
+        async def noted(message: Message) -> None:
+            nonlocal started
+            started = True
+            await send(message)
+
+        try:
+            connection = HTTPConnection(scope)
+            connection.state.actor = self._actor(connection)
+            if int(connection.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
+                raise ProblemError(413, _TOO_LARGE)
+            await self._app(scope, counted, noted)
+        except Exception as error:
+            # Caught here, or the server would log the error's message.
+            response = respond(error)
+            if not started:
+                await response(scope, receive, send)
+
+    def _actor(self, connection: HTTPConnection) -> str | None:
+        path = connection.scope["path"]
+        if path in OPEN_PATHS:
+            return None
+        if "token" in connection.query_params and TOKEN_PATHS.fullmatch(path):
+            return None
+        scheme, _, key = connection.headers.get("authorization", "").partition(" ")
+        if scheme.lower() != "bearer" or not key.strip():
+            raise ProblemError(
+                401,
+                "The request has no key. Send the header `Authorization: Bearer KEY` with the key "
+                "that `novaberg up` prints.",
+                {"WWW-Authenticate": "Bearer"},
+            )
+        if not hmac.compare_digest(sha256(key.strip().encode()).digest(), self._admin_digest):
+            raise ProblemError(403, "The key is not valid. Use the one that `novaberg up` prints.")
+        return ADMIN

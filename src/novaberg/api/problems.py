@@ -1,0 +1,105 @@
+"""Errors as `application/problem+json`."""
+
+from collections.abc import Mapping, Sequence
+from http import HTTPStatus
+from typing import Any
+
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+from pydantic import BaseModel
+from redis import RedisError
+from starlette.exceptions import HTTPException
+
+from novaberg.domain.errors import (
+    ConflictError,
+    InvalidInputError,
+    NotFoundError,
+    NovabergError,
+    SetupError,
+    UnavailableError,
+)
+from novaberg.workers.faults import report
+
+MEDIA_TYPE = "application/problem+json"
+RETRY_AFTER_S = 5
+MAX_LISTED_MISTAKES = 5
+
+_STATUSES: Mapping[type[Exception], int] = {
+    InvalidInputError: 422,
+    NotFoundError: 404,
+    ConflictError: 409,
+    UnavailableError: 503,
+    SetupError: 503,
+    RedisError: 503,
+}
+_REMEDIES = {
+    400: "The body cannot be read. Send JSON in UTF-8.",
+    404: "There is no such route. /docs lists them.",
+    405: "The route does not take this method. /docs lists what it takes.",
+}
+
+
+class Problem(BaseModel):
+    """`detail` names the cause and the remedy. Some problems add fields."""
+
+    type: str = "about:blank"
+    title: str
+    status: int
+    detail: str
+
+
+class ProblemError(NovabergError):
+    """For an answer that needs more than its status and detail."""
+
+    def __init__(
+        self, status: int, detail: str, headers: Mapping[str, str] | None = None, **fields: Any
+    ) -> None:
+        super().__init__(detail)
+        self.status = status
+        self.headers = headers
+        self.fields = fields
+
+
+def as_problem(error: Exception) -> ProblemError:
+    if isinstance(error, ProblemError):
+        return error
+    if isinstance(error, RequestValidationError):
+        return ProblemError(422, describe_mistakes(error.errors()))
+    if isinstance(error, HTTPException):
+        detail = _REMEDIES.get(error.status_code, error.detail)
+        return ProblemError(error.status_code, detail, error.headers)
+    status = next((code for kind, code in _STATUSES.items() if isinstance(error, kind)), 500)
+    if status < 500:
+        return ProblemError(status, str(error))
+    retry = {"Retry-After": str(RETRY_AFTER_S)} if status == 503 else None
+    return ProblemError(status, report("A request", error), retry)
+
+
+def body_of(problem: ProblemError) -> dict[str, Any]:
+    title = HTTPStatus(problem.status).phrase
+    plain = Problem(title=title, status=problem.status, detail=str(problem))
+    return plain.model_dump() | problem.fields
+
+
+def respond(error: Exception) -> JSONResponse:
+    problem = as_problem(error)
+    return JSONResponse(body_of(problem), problem.status, problem.headers, MEDIA_TYPE)
+
+
+def describe_mistakes(mistakes: Sequence[Any]) -> str:
+    """Says where and what, but never repeats the input."""
+    listed = []
+    for mistake in mistakes[:MAX_LISTED_MISTAKES]:
+        place = ".".join(str(part) for part in mistake["loc"]) or "body"
+        listed.append(f"{place}: {mistake['msg'].removeprefix('Value error, ').rstrip('.')}")
+    text = "; ".join(listed).encode(errors="replace").decode()
+    return f"{text}. Correct that and send it again, a body as application/json."
+
+
+def handle_problems(app: FastAPI) -> None:
+    async def handler(request: Request, error: Exception) -> JSONResponse:
+        return respond(error)
+
+    for kind in (NovabergError, RedisError, RequestValidationError, HTTPException):
+        app.add_exception_handler(kind, handler)

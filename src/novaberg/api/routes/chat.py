@@ -1,0 +1,90 @@
+"""Chat over plain HTTP and as server-sent events."""
+
+import json
+from collections.abc import AsyncIterator
+from contextlib import ExitStack
+from typing import Any
+from uuid import UUID
+
+from fastapi import APIRouter, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel
+
+from novaberg.api.access import Caller, Calling
+from novaberg.api.conversation import Prompt, follow, open_pair, take_in
+from novaberg.api.fields import Id
+from novaberg.api.problems import ProblemError, body_of
+from novaberg.workers.live import Notice
+
+router = APIRouter(tags=["chat"])
+
+_STATUS_OF_FAILURE = {"internal": 500, "forgotten": 409}
+
+
+class ChatRequest(Prompt):
+    user_id: Id
+
+
+class ChatReply(BaseModel):
+    turn_id: UUID
+    reply: str
+    position: int
+    message_id: str
+    message_ids: list[str]
+
+
+@router.post("/chat")
+async def chat(body: ChatRequest, caller: Calling, request: Request) -> ChatReply:
+    """Say something and wait for the reply. Messages sent in quick succession share one."""
+    *_, ending = [notice async for notice in await _turn(body, caller, request)]
+    if ending["type"] == "failure":
+        raise _problem(ending)
+    return ChatReply(**ending)
+
+
+@router.post(
+    "/chat/stream",
+    response_class=StreamingResponse,
+    responses={200: {"content": {"text/event-stream": {}}}},
+)
+async def chat_stream(body: ChatRequest, caller: Calling, request: Request) -> StreamingResponse:
+    """The same as events: `stage`, `token`, and then `done` or `error`."""
+    notices = await _turn(body, caller, request)
+
+    async def events() -> AsyncIterator[str]:
+        async for notice in notices:
+            if notice["type"] == "reply":
+                yield _event("done", ChatReply(**notice).model_dump(mode="json"))
+            elif notice["type"] == "failure":
+                yield _event("error", body_of(_problem(notice)))
+            else:
+                yield _event(notice.pop("type"), notice)
+
+    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+    return StreamingResponse(events(), media_type="text/event-stream", headers=headers)
+
+
+async def _turn(body: ChatRequest, caller: Caller, request: Request) -> AsyncIterator[Notice]:
+    """Takes the message in before it returns, so that a refusal still gets its own status."""
+    pair = await run_in_threadpool(open_pair, caller, body.user_id, body)
+    with ExitStack() as stack:
+        notices = stack.enter_context(request.app.state.hub.listening(pair.ref))
+        accepted = await run_in_threadpool(take_in, caller, pair, body)
+        listening = stack.pop_all()
+
+    async def until_the_end() -> AsyncIterator[Notice]:
+        with listening:
+            async for notice in follow(caller, accepted, notices):
+                yield notice | {"message_id": accepted.public_id}
+
+    return until_the_end()
+
+
+def _problem(failure: Notice) -> ProblemError:
+    fields = {key: value for key, value in failure.items() if key not in ("type", "detail")}
+    return ProblemError(_STATUS_OF_FAILURE.get(failure["code"], 503), failure["detail"], **fields)
+
+
+def _event(name: str, data: dict[str, Any]) -> str:
+    return f"event: {name}\ndata: {json.dumps(data)}\n\n"

@@ -1,0 +1,279 @@
+"""Entities, the Mappe, and stating, ending, retracting, correcting and merging."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Caller, Calling, Reading
+from novaberg.api.fields import (
+    DEFAULT_PAGE,
+    After,
+    Id,
+    Limit,
+    PairBody,
+    Recorded,
+    ShortText,
+    bad_cursor,
+    entity_id_in,
+    entity_id_out,
+)
+from novaberg.api.shapes import EntityOut, FactOut, entity_out, facts_out
+from novaberg.commands import facts as commands
+from novaberg.domain.errors import InvalidInputError, NotFoundError
+from novaberg.domain.events.knowledge import Outcome
+from novaberg.domain.facts.canon import Relation
+from novaberg.domain.identity import Pair
+from novaberg.domain.instants import exact_period
+from novaberg.domain.periods import Period, Precision
+from novaberg.domain.timewords import resolve
+from novaberg.readmodels.fakten import Fakten, canon, readings
+from novaberg.readmodels.mappe import DEFAULT_CAP, DEFAULT_DEPTH, read_mappe
+from novaberg.readmodels.messages import by_public_id
+
+router = APIRouter(tags=["facts"])
+
+MAX_DEPTH = 6
+MAX_CHOSEN_FACTS = 1000
+
+When = Annotated[ShortText, Field(description="RFC 3339, a date, a month, a year, or words")]
+
+
+class EntitiesOut(BaseModel):
+    entities: list[EntityOut]
+    next: str | None
+
+
+class MappeFact(FactOut):
+    distance: int
+
+
+class MappeOut(BaseModel):
+    entity: EntityOut
+    facts: list[MappeFact]
+    capped: bool
+
+
+class FactIn(PairBody):
+    subject: ShortText = Field(description="a name, ME, or an entity's id")
+    relation: ShortText
+    object: ShortText
+    valid_from: When | None = None
+    subject_type: ShortText | None = None
+    request_id: Id | None = Field(default=None, description="a repeat changes nothing")
+
+
+class EndIn(PairBody):
+    valid_to: When | None = Field(default=None, description="now, if left out")
+
+
+class CorrectionIn(PairBody):
+    object: ShortText | None = None
+    valid_from: When | None = None
+
+
+class MergeIn(PairBody):
+    source: Id
+    target: Id
+    fact_ids: list[UUID] | None = Field(default=None, min_length=1, max_length=MAX_CHOSEN_FACTS)
+
+
+class Written(Recorded):
+    id: UUID
+    outcome: str
+
+
+class MergeOut(BaseModel):
+    id: UUID
+    source: str
+    target: str
+    fact_ids: list[UUID] | None
+
+
+class MergesOut(BaseModel):
+    merges: list[MergeOut]
+
+
+class ReadingOut(BaseModel):
+    kind: str
+    reader: str
+    outcomes: list[Outcome]
+    failure: str | None
+    recorded_at: datetime
+
+
+class ReadingsOut(BaseModel):
+    readings: list[ReadingOut]
+
+
+class CanonOut(BaseModel):
+    relations: list[Relation]
+
+
+@router.get("/canon")
+def list_canon(caller: Calling) -> CanonOut:
+    """The relations that a fact can have."""
+    return CanonOut(relations=list(canon(caller.backend.database).values()))
+
+
+@router.post("/canon", status_code=201)
+def extend_canon(relation: Relation, caller: Calling) -> Recorded:
+    """Add a relation for the whole instance. It cannot be changed afterwards."""
+    return Recorded(position=commands.extend_canon(caller.backend, relation, caller.actor))
+
+
+@router.get("/fakten/{user_id}")
+def list_entities(
+    read: Reading,
+    name: Annotated[ShortText | None, Query(description="only those called so")] = None,
+    limit: Limit = DEFAULT_PAGE,
+    after: After = None,
+) -> EntitiesOut:
+    """The entities that the pair has met."""
+    fakten = Fakten(read.open_knowledge().view)
+    try:
+        start = None if after is None else entity_id_in(after)
+    except NotFoundError:
+        raise bad_cursor() from None
+    if name is None:
+        ids = fakten.entity_ids(start, limit + 1)
+    else:
+        called = sorted(entity.id for entity in fakten.entities_called(name))
+        ids = [entity_id for entity_id in called if start is None or entity_id > start]
+    return EntitiesOut(
+        entities=[entity_out(entity) for entity in fakten.entities(ids[:limit]).values()],
+        next=entity_id_out(ids[limit - 1]) if len(ids) > limit else None,
+    )
+
+
+@router.get("/fakten/{user_id}/merges")
+def list_merges(read: Reading) -> MergesOut:
+    """The merges that are in force, oldest first."""
+    return MergesOut(
+        merges=[
+            MergeOut(
+                id=merge.id,
+                source=entity_id_out(merge.source),
+                target=entity_id_out(merge.target),
+                fact_ids=None if merge.statement_ids is None else list(merge.statement_ids),
+            )
+            for merge in Fakten(read.open("fakten").view).merges.merges
+        ]
+    )
+
+
+@router.get("/fakten/{user_id}/readings/{message_id:path}")
+def list_readings(read: Reading, message_id: str) -> ReadingsOut:
+    """What each reader made of a message, and what vetting made of each triple."""
+    reader = read.open_knowledge()
+    message = by_public_id(reader.view, read.caller.known_pair(read.user_id), message_id)
+    return ReadingsOut(
+        readings=[
+            ReadingOut(**row, recorded_at=reader.local(row["known_at"]))
+            for row in readings(reader.view, message.id)
+        ]
+    )
+
+
+@router.get("/fakten/{user_id}/{entity_id}")
+def mappe(
+    read: Reading,
+    entity_id: str,
+    as_of: str | None = None,
+    depth: Annotated[int, Query(ge=1, le=MAX_DEPTH)] = DEFAULT_DEPTH,
+    limit: Limit = DEFAULT_CAP,
+) -> MappeOut:
+    """An entity's facts and its neighbours', each with its status at `as_of`."""
+    reader = read.open_knowledge()
+    fakten = Fakten(reader.view)
+    entity = commands.require_entity(fakten, entity_id_in(entity_id))
+    found = read_mappe(fakten, [entity.id], reader.then, depth=depth, cap=limit)
+    shown = facts_out(reader, fakten, found.facts, reader.instant("as_of", as_of, reader.now))
+    return MappeOut(
+        entity=entity_out(entity),
+        facts=[
+            MappeFact(**dict(fact), distance=distance)
+            for fact, distance in zip(shown, found.distances, strict=True)
+        ],
+        capped=found.capped,
+    )
+
+
+@router.post("/fakten/{user_id}", status_code=201)
+def state_fact(user_id: str, body: FactIn, caller: Calling) -> Written:
+    """State a fact. It passes the same vetting as one that is read from a message."""
+    pair = caller.pair(user_id, body)
+    triple = commands.Triple(
+        subject=body.subject,
+        relation=body.relation,
+        object=body.object,
+        valid_from=_period(caller, pair, "valid_from", body.valid_from),
+        subject_type=body.subject_type,
+    )
+    return _out(commands.state_fact(caller.backend, pair, triple, caller.actor, body.request_id))
+
+
+@router.post("/fakten/{user_id}/facts/{fact_id}/end")
+def end_fact(user_id: str, fact_id: UUID, caller: Calling, body: EndIn | None = None) -> Written:
+    """It was true and is no longer. Its history stays."""
+    pair = caller.known_pair(user_id, body)
+    now = caller.backend.clock()
+    when = _period(caller, pair, "valid_to", body.valid_to if body else None)
+    when = when or Period(now, now, Precision.MINUTE)
+    return _out(commands.end_fact(caller.backend, pair, fact_id, when, caller.actor))
+
+
+@router.post("/fakten/{user_id}/facts/{fact_id}/retract")
+def retract_fact(
+    user_id: str, fact_id: UUID, caller: Calling, body: PairBody | None = None
+) -> Written:
+    """It never was true. It shows only under an earlier `known_at` from now on."""
+    pair = caller.known_pair(user_id, body)
+    return _out(commands.retract_fact(caller.backend, pair, fact_id, caller.actor))
+
+
+@router.post("/fakten/{user_id}/facts/{fact_id}/correct")
+def correct_fact(user_id: str, fact_id: UUID, body: CorrectionIn, caller: Calling) -> Written:
+    """Put another object or another start in its place."""
+    if body.object is None and body.valid_from is None:
+        raise InvalidInputError("The correction changes nothing. Give `object` or `valid_from`.")
+    pair = caller.known_pair(user_id, body)
+    start = _period(caller, pair, "valid_from", body.valid_from)
+    return _out(
+        commands.correct_fact(caller.backend, pair, fact_id, body.object, start, caller.actor)
+    )
+
+
+@router.post("/fakten/{user_id}/merges", status_code=201)
+def merge(user_id: str, body: MergeIn, caller: Calling) -> Written:
+    """`source` is `target`: in all its facts, or in the chosen ones."""
+    pair = caller.known_pair(user_id, body)
+    source, target = entity_id_in(body.source), entity_id_in(body.target)
+    return _out(
+        commands.merge_entities(caller.backend, pair, source, target, body.fact_ids, caller.actor)
+    )
+
+
+@router.delete("/fakten/{user_id}/merges/{merge_id}")
+def undo_merge(user_id: str, merge_id: UUID, caller: Calling) -> Written:
+    """Part the two entities again."""
+    pair = caller.known_pair(user_id)
+    return _out(commands.undo_merge(caller.backend, pair, merge_id, caller.actor))
+
+
+def _period(caller: Caller, pair: Pair, name: str, text: str | None) -> Period | None:
+    if text is None:
+        return None
+    now = caller.backend.local_now(pair.user)
+    if period := exact_period(text, now) or resolve(text, now):
+        return period
+    raise InvalidInputError(
+        f'{name} names no time. Give one such as 2026-11-14, 2026-11 or "since last March".'
+    )
+
+
+def _out(written: commands.Written) -> Written:
+    return Written(**asdict(written))

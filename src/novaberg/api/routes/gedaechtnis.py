@@ -1,0 +1,175 @@
+"""Memory: remembering messages, recalling and forgetting them, and the session window."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Calling, Reader, Reading, wait_until
+from novaberg.api.fields import Id, Label, PairBody, Recorded, Text, Time
+from novaberg.api.shapes import EntryOut, FactOut, entries_out, facts_out
+from novaberg.commands.messages import Remember, remember
+from novaberg.commands.people import forget
+from novaberg.domain.errors import InvalidInputError, NovabergError
+from novaberg.domain.events.envelope import Observer
+from novaberg.domain.identity import MAX_MESSAGE_CHARACTERS, storable
+from novaberg.readmodels.fakten import Fakten
+from novaberg.readmodels.messages import Message, any_between
+from novaberg.readmodels.recall.index import Signals
+from novaberg.readmodels.recall.service import Recalled
+from novaberg.readmodels.relevant import Standing, relevant_entries, relevant_facts
+from novaberg.readmodels.session import window
+from novaberg.workers.chore import INGESTION
+
+router = APIRouter(tags=["memory"])
+
+MAX_MESSAGES = 1000
+DEFAULT_MEMORIES = 10
+MAX_MEMORIES = 1000
+MAX_RECALLED_FACTS = 20
+MAX_RECALLED_ENTRIES = 20
+# With min_position, recall gives a fresh message this long to get its vector and be read.
+WAIT_FOR_WORKERS_S = 2.0
+
+
+class MessageIn(BaseModel):
+    id: Id | None = Field(default=None, description="a message with a known id is a duplicate")
+    role: Observer
+    text: Text
+    at: Time | None = None
+    name: Label | None = Field(default=None, description="the speaker's")
+    conversation: Label | None = None
+
+
+class MessagesIn(PairBody):
+    messages: list[MessageIn] = Field(max_length=MAX_MESSAGES)
+
+
+class Remembered(BaseModel):
+    accepted: int
+    duplicates: int
+    conflicts: list[str] = Field(description="duplicates whose text differs from the one kept")
+    position: int
+
+
+class MessageOut(BaseModel):
+    message_id: str
+    text: str
+    role: Observer
+    at: datetime
+    name: str | None
+    conversation: str | None
+
+
+class MemoryOut(MessageOut):
+    score: float
+    why: list[str]
+    outdated: Standing | None = Field(description="what became of a fact that it states")
+
+
+class RecallOut(BaseModel):
+    memories: list[MemoryOut]
+    facts: list[FactOut]
+    timeline: list[EntryOut]
+    degraded: str | None = Field(description="why only keywords were searched, if so")
+
+
+class SessionOut(BaseModel):
+    summary: str | None
+    entries: list[MessageOut]
+
+
+@router.post("/gedaechtnis/{user_id}/messages", status_code=202)
+def add_messages(user_id: str, body: MessagesIn, caller: Calling) -> Remembered:
+    """Remember messages without a reply. All are stored, or none."""
+    pair = caller.pair(user_id, body)
+    batch = [Remember(**message.model_dump()) for message in body.messages]
+    outcome = remember(caller.backend, pair, batch, caller.actor)
+    caller.queues.send_after(INGESTION, pair.ref)
+    return Remembered(**asdict(outcome))
+
+
+@router.get("/gedaechtnis/{user_id}/recall")
+def recall(
+    read: Reading,
+    q: Annotated[str, Query(max_length=MAX_MESSAGE_CHARACTERS)],
+    limit: Annotated[int, Query(ge=1, le=MAX_MEMORIES)] = DEFAULT_MEMORIES,
+    without: Annotated[list[str] | None, Query(description="signals to switch off")] = None,
+) -> RecallOut:
+    """The messages that best answer `q`, with the facts and timeline entries that bear on it."""
+    question = storable(q)
+    if not question.strip():
+        raise InvalidInputError("q is empty. Give a question or some keywords.")
+    signals = _signals(without or [])
+    reader = read.open("messages", "fakten", "timeline")
+    recalled = Recalled([])
+    if reader.pair:
+        if reader.min_position:
+            wait_until(lambda: _is_digested(reader), WAIT_FOR_WORKERS_S)
+        recalled = reader.backend.recall.search(
+            reader.pair, reader.view, question, reader.then, limit=limit, signals=signals
+        )
+    fakten = Fakten(reader.view)
+    ids = [memory.message.id for memory in recalled.memories]
+    relevant = relevant_facts(fakten, question, ids, reader.then)
+    entries = relevant_entries(reader.view, question, relevant.focus, reader.then, nearby=False)
+    facts = sorted(relevant.facts, key=lambda fact: fact.status(reader.then) != "current")
+    return RecallOut(
+        memories=[
+            MemoryOut(
+                **_message_out(reader, memory.message).model_dump(),
+                score=round(memory.score, 4),
+                why=list(memory.why),
+                outdated=relevant.outdated.get(memory.message.id, (None,))[0],
+            )
+            for memory in recalled.memories
+        ],
+        facts=facts_out(reader, fakten, facts[:MAX_RECALLED_FACTS], reader.then),
+        timeline=entries_out(reader, fakten, entries[:MAX_RECALLED_ENTRIES]),
+        degraded=recalled.degraded,
+    )
+
+
+@router.delete("/gedaechtnis/{user_id}/messages/{message_id:path}")
+def forget_message(user_id: str, message_id: str, caller: Calling) -> Recorded:
+    """Forget one message, and what was made of it, for good."""
+    position = forget(caller.backend, caller.known_pair(user_id), message_id, caller.actor)
+    caller.backend.recall.indexes.drop_erased()
+    return Recorded(position=position)
+
+
+@router.get("/session/{user_id}")
+def session(read: Reading) -> SessionOut:
+    """The running talk: its newest entries, and the summary of the earlier ones."""
+    reader = read.open("messages", "turns")
+    current = window(reader.view, reader.then)
+    entries = [_message_out(reader, entry) for entry in current.entries]
+    return SessionOut(summary=current.summary, entries=entries)
+
+
+def _message_out(reader: Reader, message: Message) -> MessageOut:
+    return MessageOut(
+        message_id=message.public_id,
+        text=message.text,
+        role=message.role,
+        at=reader.local(message.said_at),
+        name=message.name,
+        conversation=message.conversation,
+    )
+
+
+def _signals(without: list[str]) -> Signals:
+    if set(without) - set(Signals.names()):
+        raise InvalidInputError(f"`without` names no signal. Give {', '.join(Signals.names())}.")
+    return Signals(**dict.fromkeys(without, False))
+
+
+def _is_digested(reader: Reader) -> bool:
+    backend = reader.backend
+    try:
+        embedded = backend.vectors.progress(reader.view.pair_ref, backend.embedder.identity)
+    except NovabergError:
+        return True  # Recall itself says what is wrong with the embedder.
+    return reader.is_read() and not any_between(reader.view, embedded, reader.min_position)

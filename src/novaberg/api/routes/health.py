@@ -1,0 +1,109 @@
+"""Whether each service works. It needs no key, so it says nothing of any user."""
+
+from collections.abc import Callable
+from typing import Literal
+
+from fastapi import APIRouter, Response
+from pydantic import BaseModel
+from redis import RedisError
+
+from novaberg.api.access import Caller, Calling
+from novaberg.domain.errors import NovabergError
+from novaberg.ollama.connectors import Role
+from novaberg.workers.chores import CHORES
+from novaberg.workers.faults import REDIS_DOWN
+
+router = APIRouter(tags=["admin"])
+
+
+class Part(BaseModel):
+    status: Literal["ok", "off", "loading", "down"] = "ok"
+    detail: str | None = None
+
+
+class Health(BaseModel):
+    """`degraded` means that the memory API works and something else does not."""
+
+    status: Literal["ok", "degraded", "down"]
+    connector: str
+    postgres: Part
+    redis: Part
+    projections: Part
+    workers: Part
+    embedder: Part
+    chat: Part
+
+
+@router.get("/health", responses={503: {"model": Health}})
+def health(caller: Calling, response: Response) -> Health:
+    """200 once the memory API works, whether or not the chat model does."""
+    checks = {
+        "postgres": _postgres,
+        "redis": _redis,
+        "projections": _projections,
+        "workers": _workers,
+        "embedder": _embedder,
+        "chat": _chat,
+    }
+    parts: dict[str, Part] = {}
+    for name, check in checks.items():
+        # Asking a dead database twice would only double the wait.
+        unreachable = name == "projections" and parts["postgres"].status == "down"
+        parts[name] = parts["postgres"] if unreachable else _checked(check, caller)
+    down = {name for name, part in parts.items() if part.status == "down"}
+    unusable = bool(down & {"postgres", "redis"})
+    response.status_code = 503 if unusable else 200
+    status: Literal["ok", "degraded", "down"] = "down" if unusable else "degraded" if down else "ok"
+    return Health(status=status, connector=caller.backend.gateway.connector.name, **parts)
+
+
+def _checked(check: Callable[[Caller], Part], caller: Caller) -> Part:
+    try:
+        return check(caller)
+    except NovabergError as error:
+        return _down(str(error))
+    except RedisError:
+        return _down(REDIS_DOWN)
+
+
+def _down(detail: str) -> Part:
+    return Part(status="down", detail=detail)
+
+
+def _postgres(caller: Caller) -> Part:
+    caller.backend.log.recorder.head()
+    return Part()
+
+
+def _redis(caller: Caller) -> Part:
+    caller.backend.redis.ping()
+    return Part()
+
+
+def _projections(caller: Caller) -> Part:
+    stuck = [f"{s.name}: {s.problem}" for s in caller.backend.projections.statuses() if s.problem]
+    return _down(" ".join(stuck)) if stuck else Part()
+
+
+def _workers(caller: Caller) -> Part:
+    problems = list(filter(None, map(caller.queues.missing_worker, ("gpu", "cpu"))))
+    problems += [f"{name}: {text}" for name in CHORES if (text := caller.queues.problem(name))]
+    return _down(" ".join(problems)) if problems else Part()
+
+
+def _embedder(caller: Caller) -> Part:
+    return Part(detail=caller.backend.embedder.identity)
+
+
+def _chat(caller: Caller) -> Part:
+    backend = caller.backend
+    if loading := backend.choice.loading():
+        return Part(status="loading", detail=loading)
+    if not backend.gateway.has(Role.CHAT):
+        return Part(status="off", detail="The connector has no chat model.")
+    for queue, state in backend.gateway.health().items():
+        if not state.reachable:
+            return _down(state.detail or f"The model server of the {queue} queue does not answer.")
+        if state.missing:
+            return _down(f"Not installed: {', '.join(state.missing)}. Run `novaberg models pull`.")
+    return Part()

@@ -1,0 +1,164 @@
+"""The timeline, and its iCalendar feed."""
+
+from dataclasses import replace
+from datetime import datetime, timedelta
+from itertools import islice
+from typing import Annotated, Literal
+from uuid import UUID
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Caller, Calling, Read, Reading
+from novaberg.api.fields import (
+    DEFAULT_PAGE,
+    After,
+    Id,
+    Limit,
+    PairBody,
+    Recorded,
+    ShortText,
+    Time,
+    bad_cursor,
+    entity_id_in,
+)
+from novaberg.api.ical import as_icalendar
+from novaberg.api.shapes import EntryOut, entries_out
+from novaberg.commands import timeline as commands
+from novaberg.domain.errors import InvalidInputError
+from novaberg.domain.events.timeline import EntryType
+from novaberg.domain.identity import Pair
+from novaberg.domain.instants import parse_instant
+from novaberg.domain.timeline import Entry
+from novaberg.readmodels import timeline
+from novaberg.readmodels.fakten import Fakten
+from novaberg.readmodels.view import END_OF_TIME, START_OF_TIME
+
+router = APIRouter(tags=["timeline"])
+
+_INSTANT = timedelta(microseconds=1)
+
+
+class TimelineOut(BaseModel):
+    entries: list[EntryOut]
+    next: str | None
+
+
+class MoveIn(PairBody):
+    when: ShortText = Field(description="in German or English words, or ISO 8601")
+    said_at: Time | None = Field(default=None, description="what `when` is relative to")
+
+
+class EntryIn(MoveIn):
+    title: ShortText
+    type: (
+        Literal["appointment", "deadline", "reminder", "birthday", "anniversary", "event"] | None
+    ) = None
+    person_id: Id | None = Field(default=None, description="the entity that it concerns")
+    request_id: Id | None = Field(default=None, description="a repeat changes nothing")
+
+
+class Entered(EntryOut):
+    overlaps: list[EntryOut]
+    position: int
+
+
+@router.get("/timeline/{user_id}")
+def list_entries(
+    read: Reading,
+    start: Annotated[str | None, Query(alias="from")] = None,
+    end: Annotated[str | None, Query(alias="to", description="exclusive")] = None,
+    limit: Limit = DEFAULT_PAGE,
+    after: After = None,
+) -> TimelineOut:
+    """All that touches the window. Without `to`, a yearly entry is listed once."""
+    reader = read.open_knowledge()
+    first, last = (
+        reader.instant("from", start, START_OF_TIME),
+        reader.instant("to", end, END_OF_TIME),
+    )
+    if last < first:
+        raise InvalidInputError("`to` lies before `from`. Swap them.")
+    last = max(last, first + _INSTANT)
+    skip = _cursor(after)
+    found = sorted(
+        (
+            one
+            for entry in timeline.listed(reader.view, first, last)
+            for one in islice(entry.occurrences(first, last), skip + limit + 1 if end else 1)
+        ),
+        key=_in_time,
+    )[skip:]
+    return TimelineOut(
+        entries=entries_out(reader, Fakten(reader.view), found[:limit]),
+        next=str(skip + limit) if len(found) > limit else None,
+    )
+
+
+@router.get(
+    "/timeline/{user_id}/calendar.ics",
+    response_class=Response,
+    responses={200: {"content": {"text/calendar": {}}}},
+)
+def calendar(read: Reading, token: str | None = None) -> Response:
+    """For calendar apps. It takes a `calendar` URL token in place of the key."""
+    read.caller.require_token(read.user_id, token, "calendar")
+    if not read.caller.actor:
+        read = replace(read, known_at=None, min_position=0)  # A token opens the present only.
+    entries = timeline.listed(read.open_knowledge().view, START_OF_TIME, END_OF_TIME)
+    return Response(as_icalendar(entries), media_type="text/calendar")
+
+
+@router.post("/timeline/{user_id}", status_code=201)
+def enter(user_id: str, body: EntryIn, caller: Calling) -> Entered:
+    """Enter something. An appointment that overlaps others is entered, and they are listed."""
+    pair = caller.pair(user_id, body)
+    entered = commands.enter(
+        caller.backend,
+        pair,
+        body.title,
+        body.when,
+        _said_at(caller, pair, body),
+        EntryType(body.type or EntryType.APPOINTMENT),
+        caller.actor,
+        person_id=entity_id_in(body.person_id) if body.person_id else None,
+        request_id=body.request_id,
+    )
+    return _out(caller, pair, entered)
+
+
+@router.post("/timeline/{user_id}/{entry_id}/move")
+def move(user_id: str, entry_id: UUID, body: MoveIn, caller: Calling) -> Entered:
+    """Returns the successor. Whatever referred to the entry follows it, and so does its old id."""
+    pair = caller.known_pair(user_id, body)
+    said_at = _said_at(caller, pair, body)
+    entered = commands.move(caller.backend, pair, entry_id, body.when, said_at, caller.actor)
+    return _out(caller, pair, entered)
+
+
+@router.post("/timeline/{user_id}/{entry_id}/cancel")
+def cancel(user_id: str, entry_id: UUID, caller: Calling, body: PairBody | None = None) -> Recorded:
+    """A fact that was to start with the entry lapses too."""
+    pair = caller.known_pair(user_id, body)
+    return Recorded(position=commands.cancel(caller.backend, pair, entry_id, caller.actor))
+
+
+def _said_at(caller: Caller, pair: Pair, body: MoveIn) -> datetime:
+    now = caller.backend.local_now(pair.user)
+    return now if body.said_at is None else parse_instant("said_at", body.said_at, now)
+
+
+def _out(caller: Caller, pair: Pair, entered: commands.Entered) -> Entered:
+    reader = Read(replace(caller, character_id=pair.character_id), pair.user.id, None, 0).open()
+    entry, *overlaps = entries_out(reader, Fakten(reader.view), [entered.entry, *entered.overlaps])
+    return Entered(**dict(entry), overlaps=overlaps, position=entered.position)
+
+
+def _in_time(entry: Entry) -> tuple[datetime, UUID]:
+    return entry.starts_at, entry.chain_id
+
+
+def _cursor(after: str | None) -> int:
+    if after is not None and not (after.isascii() and after.isdigit() and int(after) < 1 << 31):
+        raise bad_cursor()
+    return int(after or 0)

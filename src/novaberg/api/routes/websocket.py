@@ -1,0 +1,128 @@
+"""The WebSocket: every client of a pair sees the whole talk, and any of them can speak."""
+
+import asyncio
+import json
+from contextlib import suppress
+from uuid import uuid4
+
+from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
+from fastapi.concurrency import run_in_threadpool
+from pydantic import ValidationError
+
+from novaberg.api.access import Caller, Calling
+from novaberg.api.conversation import (
+    ASK_THE_LOG_AFTER_S,
+    ENDINGS,
+    Accepted,
+    Prompt,
+    ending_in_log,
+    require_chat_model,
+    take_in,
+)
+from novaberg.api.problems import ProblemError, as_problem, body_of, describe_mistakes
+from novaberg.domain.errors import InvalidInputError, UnavailableError
+from novaberg.domain.identity import Pair
+from novaberg.workers.live import Notice
+
+router = APIRouter()
+
+
+@router.websocket("/ws/{user_id}")
+async def talk(socket: WebSocket, user_id: str, caller: Calling, token: str | None = None) -> None:
+    await run_in_threadpool(caller.require_token, user_id, token, "websocket")
+    pair = await run_in_threadpool(caller.pair, user_id)
+    with socket.app.state.hub.listening(pair.ref) as notices:
+        await socket.accept()
+        client = _Client(socket, caller, pair, token, notices)
+        tasks = [asyncio.create_task(job()) for job in (client.listen, client.tell, client.watch)]
+        try:
+            ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+            with suppress(WebSocketDisconnect):
+                ended.pop().result()
+        finally:
+            for task in tasks:
+                task.cancel()
+
+
+class _Client:
+    def __init__(
+        self,
+        socket: WebSocket,
+        caller: Caller,
+        pair: Pair,
+        token: str | None,
+        notices: asyncio.Queue[Notice],
+    ) -> None:
+        self._socket = socket
+        self._caller = caller
+        self._pair = pair
+        self._token = token
+        self._notices = notices
+        self._name = uuid4().hex
+        self._unanswered: dict[str, Accepted] = {}
+        self._last_ended: object = None
+        # Held while a message is taken in, so that `accepted` comes before its turn's notices.
+        self._speaking = asyncio.Lock()
+
+    async def listen(self) -> None:
+        while (frame := await self._socket.receive())["type"] == "websocket.receive":
+            async with self._speaking:
+                try:
+                    answer = await self._take(frame.get("text") or frame.get("bytes") or "")
+                except Exception as error:
+                    answer = body_of(as_problem(error)) | {"type": "error"}
+                await self._send(answer)
+
+    async def tell(self) -> None:
+        while True:
+            notice = await self._notices.get()
+            async with self._speaking:
+                if notice.pop("sender", None) != self._name and self._is_news(notice):
+                    await self._send(notice)
+
+    async def watch(self) -> None:
+        """Finds endings that Redis lost, and hangs up once the token or the user is gone."""
+        while True:
+            await asyncio.sleep(ASK_THE_LOG_AFTER_S)
+            if not await run_in_threadpool(self._still_allowed):
+                await self._socket.close(status.WS_1008_POLICY_VIOLATION, "revoked or erased")
+                return
+            for accepted in list(self._unanswered.values())[:1]:
+                ending = await run_in_threadpool(ending_in_log, self._caller, accepted)
+                if ending and accepted.public_id in self._unanswered:
+                    await self._notices.put(ending)
+
+    async def _take(self, frame: str | bytes) -> Notice:
+        try:
+            prompt = Prompt.model_validate(json.loads(frame))
+        except ValidationError as error:
+            raise InvalidInputError(describe_mistakes(error.errors())) from None
+        except (ValueError, RecursionError):
+            raise InvalidInputError('The frame is not JSON. Send {"prompt": "…"}.') from None
+        if prompt.character_id not in (None, self._pair.character_id):
+            raise InvalidInputError("A socket serves one character. Name it in the socket's URL.")
+        await run_in_threadpool(require_chat_model, self._caller)
+        accepted = await run_in_threadpool(take_in, self._caller, self._pair, prompt, self._name)
+        self._unanswered[accepted.public_id] = accepted
+        return {"type": "accepted", "message_id": accepted.public_id, "position": accepted.position}
+
+    def _is_news(self, notice: Notice) -> bool:
+        """An ending can come twice, from Redis and from the log."""
+        if notice["type"] not in ENDINGS:
+            return True
+        awaited = [self._unanswered.pop(one, None) for one in notice["message_ids"]]
+        repeated = notice["turn_id"] == self._last_ended and not any(awaited)
+        self._last_ended = notice["turn_id"]
+        return not repeated
+
+    def _still_allowed(self) -> bool:
+        try:
+            self._caller.require_token(self._pair.user.id, self._token, "websocket")
+            return self._caller.backend.keys.pair(self._pair.ref) is not None
+        except ProblemError:
+            return False
+        except UnavailableError:
+            return True
+
+    async def _send(self, notice: Notice) -> None:
+        await self._socket.send_text(json.dumps(notice))

@@ -1,0 +1,65 @@
+"""The commands of an operator or auditor: `status`, `verify`, `forget` and `erase`."""
+
+from typing import Annotated
+
+import typer
+
+from novaberg.cli.client import AsJson, Character, Client, User
+from novaberg.cli.output import print_json, print_table
+from novaberg.domain.identity import DEFAULT_CHARACTER
+
+
+def status(as_json: AsJson = False) -> None:
+    """Show whether each part works."""
+    client = Client()
+    health = client.health()
+    if as_json:
+        print_json(health)
+    else:
+        print(f"{client.url}: {health['status']}, connector {health['connector']}\n")
+        parts = {name: part for name, part in health.items() if isinstance(part, dict)}
+        rows = [(name, part["status"], part["detail"] or "") for name, part in parts.items()]
+        print_table(("part", "status", ""), rows)
+    if health["status"] == "down":
+        raise typer.Exit(1)
+
+
+def verify(
+    head: Annotated[str | None, typer.Option(help="A head that you kept earlier.")] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Check that no event was changed, removed or reordered."""
+    result = Client().call("GET", "audit", "verify", head=head)
+    if as_json:
+        print_json(result)
+    else:
+        print(
+            result["detail"] or f"All {result['events']} events are intact. Head: {result['head']}"
+        )
+    if not result["ok"]:
+        raise typer.Exit(1)
+
+
+def forget(
+    message_id: Annotated[str, typer.Argument(help="As `novaberg recall` shows it.")],
+    user: User,
+    character: Character = DEFAULT_CHARACTER,
+    as_json: AsJson = False,
+) -> None:
+    """Forget one message, and what was made of it, for good."""
+    path = ("gedaechtnis", user, "messages", message_id)
+    result = Client().call("DELETE", *path, character_id=character)
+    print_json(result) if as_json else print("Forgotten.")
+
+
+def erase(
+    user: Annotated[str, typer.Argument(help="The person.")],
+    yes: Annotated[bool, typer.Option("--yes", help="Do not ask.")] = False,
+    as_json: AsJson = False,
+) -> None:
+    """Erase a user, with all their characters, for good."""
+    client = Client()
+    if not yes:
+        typer.confirm(f"Erase everything about {user}? It cannot be undone.", abort=True, err=True)
+    result = client.call("DELETE", "admin", "users", user)
+    print_json(result) if as_json else print("Erased.")

@@ -1,0 +1,81 @@
+"""`novaberg chat`."""
+
+import sys
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from typing import Annotated
+
+import typer
+from rich.console import Console
+
+from novaberg.cli.client import AsJson, Character, Client, Json, RefusedError, User
+from novaberg.cli.output import plain, print_json
+from novaberg.domain.identity import DEFAULT_CHARACTER
+
+WHILE_LOADING_ASK_EVERY_S = 1.0
+
+
+def chat(
+    user: User,
+    message: Annotated[str | None, typer.Argument(help="Say just this, and leave.")] = None,
+    character: Character = DEFAULT_CHARACTER,
+    as_json: AsJson = False,
+) -> None:
+    """Talk to the character. End with Ctrl-D."""
+    client = Client()
+    talking = message is None and sys.stdin.isatty()
+    failed = False
+    for prompt in [message] if message is not None else _prompts(talking):
+        body = {"user_id": user, "character_id": character, "prompt": prompt}
+        try:
+            _wait_for_model(client)
+            if as_json:
+                print_json(client.call("POST", "chat", body=body))
+            else:
+                _stream(client, body, f"{character}> " if talking else "")
+        except RefusedError as error:
+            print(error, file=sys.stderr)
+            failed = not talking
+    if failed:
+        raise typer.Exit(1)
+
+
+def _prompts(talking: bool) -> Iterator[str]:
+    if talking:
+        with suppress(ImportError):
+            import readline  # noqa: F401  (gives `input` line editing and history)
+    with suppress(EOFError, KeyboardInterrupt):
+        while True:
+            if prompt := input("you> " if talking else "").strip():
+                yield prompt
+    if talking:
+        print()
+
+
+def _wait_for_model(client: Client) -> None:
+    if client.health()["chat"]["status"] != "loading":
+        return
+    with Console(stderr=True, markup=False).status("Waiting for the chat model") as status:
+        while (model := client.health()["chat"])["status"] == "loading":
+            status.update(f"Waiting for {model['detail']}")
+            time.sleep(WHILE_LOADING_ASK_EVERY_S)
+
+
+def _stream(client: Client, body: Json, prefix: str) -> None:
+    shown = ""
+    for name, data in client.events("chat", "stream", body=body):
+        if name == "token":
+            print(plain(data["text"] if shown else prefix + data["text"]), end="", flush=True)
+            shown += data["text"]
+        elif name == "done":
+            whole = data["reply"]
+            if shown and not whole.startswith(shown.rstrip()):
+                # Tokens went missing on the way, so show the reply again.
+                shown = ""
+                print()
+            print(plain(whole[len(shown) :] if shown else prefix + whole))
+        elif name == "error":
+            if shown:
+                print()
+            raise RefusedError(data)

@@ -1,0 +1,102 @@
+"""The HTTP client behind the commands that talk to a running server, and their shared options."""
+
+import getpass
+import json
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Annotated, Any
+from urllib.parse import quote
+
+import httpx
+import typer
+
+from novaberg.cli.home import not_running, running_server
+from novaberg.domain.errors import NovabergError
+from novaberg.settings import load_settings
+
+CONNECT_TIMEOUT_S = 5.0
+
+Json = dict[str, Any]
+
+
+def _login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):
+        return "user"
+
+
+User = Annotated[
+    str,
+    typer.Option(
+        "--user",
+        "-u",
+        default_factory=_login_name,
+        show_default="your login name",
+        help="The person.",
+    ),
+]
+Character = Annotated[str, typer.Option("--character", "-c", help="The character.")]
+KnownAt = Annotated[str | None, typer.Option(help="As it was known at this date or time.")]
+AsJson = Annotated[bool, typer.Option("--json", help="Print the answer as JSON.")]
+
+
+class RefusedError(NovabergError):
+    """The server answered with a problem."""
+
+    def __init__(self, problem: Json) -> None:
+        super().__init__(problem.get("detail", "The server refused. Its log says why."))
+
+
+class Client:
+    def __init__(self) -> None:
+        settings = load_settings()
+        self._home = settings.home
+        server = running_server(settings.home)
+        if server is None:
+            raise not_running(settings.home)
+        key = settings.admin_key.get_secret_value() if settings.admin_key else server.key
+        self.url = server.url
+        self._http = httpx.Client(
+            base_url=server.url,
+            headers={"Authorization": f"Bearer {key}"},
+            timeout=httpx.Timeout(None, connect=CONNECT_TIMEOUT_S),
+            trust_env=False,
+        )
+
+    def call(self, method: str, *path: str, body: Json | None = None, **query: Any) -> Json:
+        with self._open(method, path, body, query) as response:
+            return dict(json.loads(response.read()))
+
+    def health(self) -> Json:
+        """It describes the server whatever its status."""
+        with self._open("GET", ("health",), None, {}, check=False) as response:
+            return dict(json.loads(response.read()))
+
+    def events(self, *path: str, body: Json) -> Iterator[tuple[str, Json]]:
+        """POST, and yield the server-sent events."""
+        with self._open("POST", path, body, {}) as response:
+            name = ""
+            for line in response.iter_lines():
+                if line.startswith("event: "):
+                    name = line.removeprefix("event: ")
+                elif line.startswith("data: "):
+                    yield name, json.loads(line.removeprefix("data: "))
+
+    @contextmanager
+    def _open(
+        self, method: str, path: tuple[str, ...], body: Json | None, query: Json, check: bool = True
+    ) -> Iterator[httpx.Response]:
+        try:
+            with self._http.stream(
+                method,
+                "/" + "/".join(quote(part, safe="", errors="replace") for part in path),
+                params={name: value for name, value in query.items() if value is not None},
+                content=None if body is None else json.dumps(body),
+                headers={"Content-Type": "application/json"},
+            ) as response:
+                if check and response.is_error:
+                    raise RefusedError(json.loads(response.read()))
+                yield response
+        except (httpx.TransportError, json.JSONDecodeError):
+            raise not_running(self._home) from None

@@ -1,0 +1,95 @@
+"""The entry point. Commands import what is heavy when they run, so that the others start fast."""
+
+import os
+import sys
+from importlib.metadata import version
+from typing import Annotated, Literal
+
+import typer
+
+from novaberg.cli import admin, chat, memory, models
+from novaberg.domain.errors import NovabergError
+from novaberg.settings import load_settings
+
+DEFAULT_HOST = "127.0.0.1"
+DEFAULT_PORT = 8000
+
+Host = Annotated[str, typer.Option(help="The address to listen on.")]
+Port = Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes a free one.")]
+Queue = Literal["gpu", "cpu"]
+
+app = typer.Typer(
+    help="Memory and conversation for a companion that runs on your own hardware.",
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+)
+
+
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(version("novaberg"))
+        raise typer.Exit
+
+
+@app.callback()
+def _options(
+    _: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    # Our matrices are small, and idle BLAS threads spin against the embedder.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
+@app.command()
+def up(host: Host = DEFAULT_HOST, port: Port = DEFAULT_PORT) -> None:
+    """Run everything in the foreground, until Ctrl-C."""
+    from novaberg.cli.up import up
+
+    up(load_settings(), host, port)
+
+
+@app.command()
+def api(
+    host: Host = DEFAULT_HOST,
+    port: Port = DEFAULT_PORT,
+    worker: Annotated[Queue | None, typer.Option(help="Also serve this queue.")] = None,
+) -> None:
+    """Run the API and the projections against existing servers."""
+    from novaberg.cli.processes import run_api
+
+    run_api(load_settings(), host, port, [worker] if worker else [])
+
+
+@app.command()
+def worker(
+    queue: Annotated[Queue, typer.Option(help="gpu runs turns; cpu all background work.")],
+) -> None:
+    """Run a worker against existing servers."""
+    from novaberg.cli.processes import run_worker
+
+    run_worker(load_settings(), queue)
+
+
+for command in (
+    chat.chat,
+    memory.recall,
+    memory.mappe,
+    memory.timeline,
+    admin.status,
+    admin.verify,
+    admin.forget,
+    admin.erase,
+):
+    app.command()(command)
+app.add_typer(models.app, name="models")
+
+
+def main() -> None:
+    try:
+        app(prog_name="novaberg")
+    except NovabergError as error:
+        print(error, file=sys.stderr)
+        sys.exit(1)

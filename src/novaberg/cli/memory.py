@@ -1,0 +1,145 @@
+"""The commands that show what is known: `recall`, `mappe` and `timeline`."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Annotated
+from uuid import UUID
+
+import typer
+
+from novaberg.cli.client import AsJson, Character, Client, Json, KnownAt, User
+from novaberg.cli.output import plain, print_json, print_table, when
+from novaberg.domain.errors import InvalidInputError, NotFoundError
+from novaberg.domain.identity import DEFAULT_CHARACTER
+
+
+def recall(
+    question: Annotated[str, typer.Argument(help="A question or some keywords.")],
+    user: User,
+    character: Character = DEFAULT_CHARACTER,
+    limit: Annotated[int, typer.Option(help="How many memories.")] = 10,
+    known_at: KnownAt = None,
+    as_json: AsJson = False,
+) -> None:
+    """Search everything that was said."""
+    query = {"character_id": character, "q": question, "limit": limit, "known_at": known_at}
+    found = Client().call("GET", "gedaechtnis", user, "recall", body=None, **query)
+    if as_json:
+        return print_json(found)
+    rows = [
+        (
+            when(memory["at"]),
+            memory["name"] or memory["role"],
+            memory["text"] + (f" [{memory['outdated']}]" if memory["outdated"] else ""),
+            ", ".join(memory["why"]),
+            memory["message_id"],
+        )
+        for memory in found["memories"]
+    ]
+    print_table(("when", "who", "said", "why", "id"), rows, f"Nothing is remembered of {user}.")
+    for show, items in ((_print_facts, found["facts"]), (_print_entries, found["timeline"])):
+        if items:
+            print()
+            show(items)
+    if found["degraded"]:
+        print(f"\nOnly keywords were searched. {found['degraded']}")
+    return None
+
+
+def mappe(
+    user: User,
+    entity: Annotated[str, typer.Argument(help="A name or an id; `me` is the person.")] = "me",
+    character: Character = DEFAULT_CHARACTER,
+    as_of: Annotated[str | None, typer.Option(help="What was true at this date or time.")] = None,
+    known_at: KnownAt = None,
+    depth: Annotated[int, typer.Option(help="How many steps from the entity.")] = 2,
+    as_json: AsJson = False,
+) -> None:
+    """Show what is known of someone or something, and of their neighbours."""
+    client = Client()
+    query: Json = {"character_id": character, "known_at": known_at}
+    entity_id = _entity_id(client, user, entity, query)
+    found = client.call("GET", "fakten", user, entity_id, as_of=as_of, depth=depth, **query)
+    if as_json:
+        return print_json(found)
+    print(plain(f"{found['entity']['name']} ({found['entity']['type']})\n"))
+    _print_facts([fact for fact in found["facts"] if fact["relation"] != "has_type"])
+    if found["capped"]:
+        print("\nThere is more: these are the nearest and strongest facts.")
+    return None
+
+
+def timeline(
+    user: User,
+    character: Character = DEFAULT_CHARACTER,
+    start: Annotated[str | None, typer.Option("--from", help="A date or time.")] = None,
+    end: Annotated[str | None, typer.Option("--to", help="A date or time, exclusive.")] = None,
+    known_at: KnownAt = None,
+    add: Annotated[str | None, typer.Option(metavar="TITLE", help="Enter this.")] = None,
+    move: Annotated[str | None, typer.Option(metavar="ID", help="Move this entry.")] = None,
+    cancel: Annotated[str | None, typer.Option(metavar="ID", help="Cancel this entry.")] = None,
+    at: Annotated[
+        str | None, typer.Option("--when", help="For --add and --move, in words.")
+    ] = None,
+    kind: Annotated[str, typer.Option("--type", help="For --add.")] = "appointment",
+    as_json: AsJson = False,
+) -> None:
+    """List the timeline, or add, move or cancel an entry."""
+    if sum(map(bool, (add, move, cancel))) > 1 or bool(add or move) != bool(at):
+        raise InvalidInputError("Give one of --add and --move with --when, or --cancel alone.")
+    client, body = Client(), {"character_id": character, "when": at}
+    if add:
+        answer = client.call("POST", "timeline", user, body=body | {"title": add, "type": kind})
+    elif move:
+        answer = client.call("POST", "timeline", user, move, "move", body=body)
+    elif cancel:
+        answer = client.call("POST", "timeline", user, cancel, "cancel", body=body)
+    else:
+        query: Json = {"character_id": character, "from": start, "to": end, "known_at": known_at}
+        answer = client.call("GET", "timeline", user, **query)
+        while answer["next"]:
+            page = client.call("GET", "timeline", user, after=answer["next"], **query)
+            answer = page | {"entries": answer["entries"] + page["entries"]}
+    if as_json:
+        print_json(answer)
+    elif cancel:
+        print("Cancelled.")
+    else:
+        _print_entries(answer.get("entries", [answer]))
+        if answer.get("overlaps"):
+            print("\nIt overlaps:")
+            _print_entries(answer["overlaps"])
+
+
+def _entity_id(client: Client, user: str, entity: str, query: Json) -> str:
+    if entity.lower() == "me":
+        return "me"
+    with suppress(ValueError):
+        return str(UUID(entity))
+    called = client.call("GET", "fakten", user, name=entity, **query)["entities"]
+    called = [one for one in called if one["name"].casefold() == entity.casefold()] or called
+    if not called:
+        raise NotFoundError(f"Nobody and nothing is called {entity}. Check the name and --user.")
+    if len(called) > 1:
+        listed = "; ".join(f"{plain(one['name'])}: {one['id']}" for one in called)
+        raise InvalidInputError(f"Several are called {entity}. Give one of the ids ({listed}).")
+    return str(called[0]["id"])
+
+
+def _print_facts(facts: Sequence[Json]) -> None:
+    rows = [
+        (
+            f"{fact['subject']} {fact['relation']} {fact['object']}",
+            fact["status"],
+            when(fact["valid_from"], fact["precision"]),
+            when(fact["valid_to"], "day"),
+            fact["sources"][0]["quote"] or fact["sources"][0]["reader"],
+        )
+        for fact in facts
+    ]
+    print_table(("fact", "status", "from", "until", "source"), rows, "No facts yet.")
+
+
+def _print_entries(entries: Sequence[Json]) -> None:
+    rows = [(when(e["start"], e["precision"]), e["type"], e["title"], e["id"]) for e in entries]
+    print_table(("when", "type", "title", "id"), rows, "Nothing is on the timeline.")

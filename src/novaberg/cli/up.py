@@ -1,0 +1,171 @@
+"""`novaberg up`: the servers, the API and the workers, under one supervisor."""
+
+import logging
+import os
+import signal
+import subprocess
+import sys
+import threading
+from contextlib import suppress
+
+import httpx
+from rich.console import Console
+
+from novaberg.cli.fetching import fetch_models, progress_bars
+from novaberg.cli.home import admin_key
+from novaberg.cli.network import address_of, listen
+from novaberg.cli.signals import stop_on_signals
+from novaberg.cli.stack.folders import home_lock
+from novaberg.cli.stack.ollama import find_local_ollama, gpu_hint, start_ollama
+from novaberg.cli.stack.postgres import start_postgres
+from novaberg.cli.stack.supervisor import Service, Supervisor
+from novaberg.cli.stack.valkey import start_valkey
+from novaberg.domain.errors import NovabergError
+from novaberg.ollama.choice import DEFAULT_CONNECTOR, FALLBACK_CONNECTOR, announce
+from novaberg.ollama.connectors import Connector, ModelSpec, Role, load_connector
+from novaberg.ollama.errors import ServerUnreachableError
+from novaberg.ollama.provision import warm
+from novaberg.settings import OLLAMA_PREFIX, PREFIX, Settings, default_cache
+
+# Background work takes only the processor time that chat leaves.
+WORKER_NICENESS = 10
+# A release with new projections rebuilds them before the API answers.
+API_START_TIMEOUT_S = 3600.0
+HEALTH_TIMEOUT_S = 5.0
+_NOVABERG = (sys.executable, "-m", "novaberg")
+
+
+def up(settings: Settings, host: str, port: int) -> None:
+    console = Console(highlight=False, markup=False, soft_wrap=True)
+    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
+    # While starting, SIGTERM unwinds as Ctrl-C does.
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, signal.default_int_handler)
+    connector = load_connector(settings.connector or DEFAULT_CONNECTOR, settings.home)
+    with (
+        suppress(KeyboardInterrupt),
+        home_lock(settings.home),
+        Supervisor(settings.home / "run") as supervisor,
+    ):
+        # Fails now, and not after a minute of downloads, if the port is taken.
+        with listen(host, port) as listener:
+            url, port = address_of(host, listener), listener.getsockname()[1]
+        key = admin_key(settings)
+        settings = _with_servers(settings, connector, supervisor, console)
+        _prepare_embedder(settings)
+        announce(settings.home, connector.name, "starting" if connector.models else None)
+        supervisor.start_all(_own_services(settings, host, port, url))
+        stop = stop_on_signals()
+        console.print(f"Novaberg runs at {url}\nAdmin key: {key}\nData: {settings.home}")
+        if connector.models:
+            threading.Thread(
+                target=_provide_models, args=(settings, connector, console, stop), daemon=True
+            ).start()
+        supervisor.watch(stop)
+        console.print("Stopping …")
+
+
+def _with_servers(
+    settings: Settings, connector: Connector, supervisor: Supervisor, console: Console
+) -> Settings:
+    """Start whichever servers were not given."""
+    urls: dict[str, str] = {}
+    with progress_bars(console) as progress:
+        place = (supervisor, settings.home, default_cache(), progress)
+        if settings.database_url is None:
+            urls["database_url"] = start_postgres(*place)
+        if settings.redis_url is None:
+            urls["redis_url"] = start_valkey(*place)
+        needs_ollama = connector.models or settings.embedder.startswith(OLLAMA_PREFIX)
+        if needs_ollama and not settings.ollama_urls:
+            local = find_local_ollama()
+            urls["ollama_gpu_url"] = local or start_ollama(*place)
+            if local is None and (hint := gpu_hint()):
+                console.print(hint)
+    return settings.model_copy(update=urls)
+
+
+def _prepare_embedder(settings: Settings) -> None:
+    """In a process of its own, which gives back the memory that converting a model takes."""
+    command = [*_NOVABERG, "models", "prepare-embedder"]
+    if subprocess.run(command, env=os.environ | _environment(settings), check=False).returncode:
+        raise SystemExit(1)
+
+
+def _environment(settings: Settings) -> dict[str, str]:
+    found = ("home", "database_url", "redis_url", "ollama_gpu_url", "ollama_cpu_url")
+    return {
+        f"{PREFIX}{name.upper()}": str(value)
+        for name in found
+        if (value := getattr(settings, name))
+    }
+
+
+def _own_services(settings: Settings, host: str, port: int, url: str) -> list[Service]:
+    """Turns run in the API's process, where they share its embedder and its recall index."""
+
+    def answers() -> bool:
+        try:
+            with httpx.Client(trust_env=False, verify=False, timeout=HEALTH_TIMEOUT_S) as client:
+                return client.get(f"{url}/health").is_success
+        except httpx.HTTPError:
+            return False
+
+    env = _environment(settings)
+    return [
+        Service(
+            name="worker",
+            command=[*_NOVABERG, "worker", "--queue", "cpu"],
+            env=env,
+            niceness=WORKER_NICENESS,
+        ),
+        Service(
+            name="api",
+            command=[*_NOVABERG, "api", "--host", host, "--port", str(port), "--worker", "gpu"],
+            env=env,
+            ready=answers,
+            start_timeout=API_START_TIMEOUT_S,
+        ),
+    ]
+
+
+def _provide_models(
+    settings: Settings, connector: Connector, console: Console, stop: threading.Event
+) -> None:
+    """Runs beside the API, which serves memory meanwhile."""
+    try:
+        _provide(settings, connector, console)
+    except NovabergError as error:
+        if stop.is_set():
+            return
+        console.print(str(error))
+        can_fall_back = settings.connector is None and connector.name != FALLBACK_CONNECTOR
+        if can_fall_back and not isinstance(error, ServerUnreachableError):
+            console.print(
+                f"Using the connector `{FALLBACK_CONNECTOR}` instead of `{connector.name}`."
+            )
+            _provide_models(
+                settings, load_connector(FALLBACK_CONNECTOR, settings.home), console, stop
+            )
+        else:
+            # From now on each turn fails with the remedy, and its message is kept.
+            announce(settings.home, connector.name, None)
+            console.print("Memory works, and chat will once that is put right.")
+
+
+def _provide(settings: Settings, connector: Connector, console: Console) -> None:
+    home, urls = settings.home, settings.ollama_urls
+
+    def tell(spec: ModelSpec, step: str) -> None:
+        announce(home, connector.name, f"{spec.name}: {step}")
+
+    if chat := connector.spec(Role.CHAT):
+        tell(chat, "looking for it")
+        fetch_models(
+            connector.model_copy(update={"models": {Role.CHAT: chat}}), urls, console, tell
+        )
+        tell(chat, "loading")
+        warm(chat, urls[Role.CHAT.queue])
+        console.print(f"Chat is ready ({connector.name}). In another terminal: novaberg chat")
+    announce(home, connector.name, None)
+    fetch_models(connector, urls, console)

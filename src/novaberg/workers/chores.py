@@ -1,0 +1,8 @@
+"""Every chore, each of which is a Dramatiq actor."""
+
+from novaberg.workers.embedding import EMBED
+from novaberg.workers.reading import READ_BY_RULES
+from novaberg.workers.summary import SUMMARISE
+from novaberg.workers.turn.run import ANSWER
+
+CHORES = {chore.name: chore for chore in (ANSWER, READ_BY_RULES, EMBED, SUMMARISE)}

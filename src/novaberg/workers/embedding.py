@@ -1,0 +1,47 @@
+"""Gives every message its vectors."""
+
+from uuid import UUID
+
+from novaberg.bootstrap import Backend
+from novaberg.domain.identity import Pair
+from novaberg.workers.chore import INGESTION, TURN, Chore
+
+MESSAGES_PER_STEP = 256
+CHARACTERS_PER_STEP = 100_000
+
+
+def _owed(backend: Backend) -> list[UUID]:
+    return list(backend.vectors.pairs_behind(backend.embedder.identity))
+
+
+def _step(backend: Backend, pair: Pair) -> bool:
+    embedder = backend.embedder.identity
+    done = backend.vectors.progress(pair.ref, embedder)
+    rows = backend.view(pair).rows(
+        """
+        SELECT * FROM (
+            SELECT *, sum(length(text)) OVER (ORDER BY position) - length(text) AS before FROM (
+                SELECT id, position, text, text_hash FROM messages
+                WHERE pair_ref = %(pair)s AND position > %(done)s ORDER BY position LIMIT %(limit)s
+            ) next
+        ) sized WHERE before < %(characters)s ORDER BY position
+        """,
+        done=done,
+        limit=MESSAGES_PER_STEP,
+        characters=CHARACTERS_PER_STEP,
+    )
+    if not rows:
+        return False
+    cached = backend.vectors.get(pair.user.ref, embedder, {row["text_hash"] for row in rows})
+    missing = {row["text_hash"]: row for row in rows if row["text_hash"] not in cached}
+    computed = backend.embedder.embed_documents([row["text"] for row in missing.values()])
+    vectors = {
+        row["text_hash"]: (row["id"], pieces)
+        for row, pieces in zip(missing.values(), computed, strict=True)
+    }
+    if backend.vectors.put(pair.user.ref, embedder, vectors):
+        backend.vectors.move_progress(pair.ref, embedder, done, rows[-1]["position"])
+    return True
+
+
+EMBED = Chore("embed", "code", _owed, _step, after=(TURN, INGESTION))

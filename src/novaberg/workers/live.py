@@ -1,0 +1,22 @@
+"""What a pair's clients see as it happens. It passes through Redis and is stored nowhere there."""
+
+import json
+from contextlib import suppress
+from typing import Any
+from uuid import UUID
+
+from redis import RedisError
+
+from novaberg.bootstrap import Backend
+
+Notice = dict[str, Any]
+
+
+def channel(backend: Backend, pair_ref: UUID | str) -> str:
+    return f"{backend.namespace}:live:{pair_ref}"
+
+
+def publish(backend: Backend, pair_ref: UUID, notice: Notice) -> None:
+    """Never fails: a client that misses the end of its turn finds it in the log."""
+    with suppress(RedisError):
+        backend.redis.publish(channel(backend, pair_ref), json.dumps(notice, default=str))

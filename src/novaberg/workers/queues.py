@@ -1,0 +1,114 @@
+"""Sends chores to the workers, and runs them there.
+
+A queue message holds a pair's random id and nothing else. It only says "look at this pair".
+"""
+
+from contextlib import suppress
+from functools import partial
+from uuid import UUID
+
+import dramatiq
+from redis import RedisError
+
+from novaberg.bootstrap import Backend
+from novaberg.eventstore.log import ErasedMeanwhileError
+from novaberg.ollama.errors import GaveWayError
+from novaberg.workers.broker import BlockingBroker
+from novaberg.workers.chore import Chore
+from novaberg.workers.chores import CHORES
+from novaberg.workers.faults import report
+
+# A pair is not queued again for a chore while it waits there, but at most this long, since the
+# message may have gone down with a worker.
+QUEUED_MARK_S = 8
+PROBLEM_KEPT_S = 20
+HEARTBEAT_KEPT_S = 10
+
+
+class Queues:
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+        self._redis = backend.redis
+        # No retries and no time limits: the sweep repeats what is still owed, and every model
+        # call has its own limit.
+        self.broker = BlockingBroker(  # type: ignore[no-untyped-call]
+            client=backend.redis, namespace=backend.namespace, middleware=[]
+        )
+        self._actors = {
+            chore.name: dramatiq.actor(
+                actor_name=chore.name, queue_name=chore.queue, broker=self.broker
+            )(partial(self._run, chore))
+            for chore in CHORES.values()
+        }
+
+    def send(self, chore: str, pair_ref: UUID, *, urgent: bool = False) -> None:
+        """Never fails: without Redis the work stays owed, and the next sweep sends it."""
+        with suppress(RedisError):
+            mark = self._key("queued", chore, pair_ref)
+            if urgent or self._redis.set(mark, 1, nx=True, ex=QUEUED_MARK_S):
+                self._actors[chore].send(str(pair_ref))
+
+    def send_after(self, done: str, pair_ref: UUID) -> None:
+        """Send the chores that follow on what was done."""
+        for chore in CHORES.values():
+            if done in chore.after:
+                self.send(chore.name, pair_ref)
+
+    def sweep(self, chore: Chore) -> int:
+        """Send whatever is owed, and return for how many pairs."""
+        owed = chore.owed(self._backend)
+        for pair_ref in owed:
+            self.send(chore.name, pair_ref)
+        return len(owed)
+
+    def problem(self, chore: str) -> str | None:
+        """Why the chore's last step failed, if it did."""
+        problem = self._redis.get(self._key("problem", chore))
+        return problem.decode() if isinstance(problem, bytes) else None
+
+    def beat(self, queue: str) -> None:
+        self._redis.set(self._key("alive", queue), 1, ex=HEARTBEAT_KEPT_S)
+
+    def missing_worker(self, queue: str) -> str | None:
+        """What to do about it, if no worker serves the queue."""
+        kind = "gpu" if queue == "gpu" else "cpu"
+        if self._redis.exists(self._key("alive", kind)):
+            return None
+        return f"No {kind} worker runs. Start `novaberg worker --queue {kind}`."
+
+    def _run(self, chore: Chore, pair_id: str) -> None:
+        pair_ref = UUID(pair_id)
+        try:
+            self._redis.delete(self._key("queued", chore.name, pair_ref))
+            if self._step(chore, pair_ref):
+                self._redis.delete(self._key("problem", chore.name))
+                # To the back of the queue, so that one pair's backlog starves no other.
+                self.send(chore.name, pair_ref)
+                self.send_after(chore.name, pair_ref)
+        except ErasedMeanwhileError:
+            self.send(chore.name, pair_ref)
+        except GaveWayError:
+            pass  # The turn sends it again when it ends, and so does the sweep.
+        except Exception as error:
+            problem = report(f"The chore {chore.name}", error)
+            with suppress(RedisError):
+                self._redis.set(self._key("problem", chore.name), problem, ex=PROBLEM_KEPT_S)
+
+    def _step(self, chore: Chore, pair_ref: UUID) -> bool:
+        """Whether to look again."""
+        backend = self._backend
+        knock = self._key("knocked", chore.name, pair_ref)
+        # Whoever holds the lock may have looked just before this work was recorded. The knock is
+        # set before trying and read after releasing, so one of the two always sees the work.
+        self._redis.set(knock, 1, ex=QUEUED_MARK_S)
+        with backend.database.lock(f"{chore.name}:{pair_ref}", wait=False) as held:
+            if not held:
+                return False
+            self._redis.delete(knock)
+            backend.projections.catch_up("messages", "owed")
+            pair = backend.keys.pair(pair_ref)
+            worked = pair is not None and chore.step(backend, pair)
+        return worked or bool(self._redis.exists(knock))
+
+    def _key(self, *parts: object) -> str:
+        return ":".join(map(str, (self._backend.namespace, *parts)))
