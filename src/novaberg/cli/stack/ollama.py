@@ -17,7 +17,7 @@ from novaberg.cli.stack.supervisor import Service, Supervisor
 
 NAME = "ollama"
 LOOPBACK = "127.0.0.1"
-USUAL_URL = f"http://{LOOPBACK}:11434"
+USUAL_PORT = 11434
 PROBE_TIMEOUT_SECONDS = 2.0
 # An operator may tune these. Ollama's other variables can log prompts or open it to the network.
 TUNING_VARIABLES = frozenset(
@@ -63,8 +63,15 @@ def start_ollama(
     return url
 
 
-def find_local_ollama(url: str = USUAL_URL) -> str | None:
-    """`url` if an Ollama answers there."""
+def usual_url() -> str:
+    """Where this machine's own Ollama would listen: on loopback, at the port in OLLAMA_HOST."""
+    port = os.environ.get("OLLAMA_HOST", "").rstrip("/").rpartition(":")[2]
+    return f"http://{LOOPBACK}:{port if port.isdecimal() and len(port) > 1 else USUAL_PORT}"
+
+
+def find_local_ollama(url: str | None = None) -> str | None:
+    """The URL, by default the usual one, if an Ollama answers there."""
+    url = url or usual_url()
     try:
         # A proxy from the environment must not see a local request. There is no TLS to verify,
         # and loading the certificates would take longer than the request.
