@@ -68,6 +68,7 @@ def test_the_prompt_holds_recalled_words_and_current_facts(chatting, model):
 def test_an_old_value_reaches_the_prompt_only_when_asked_for(chatting, model):
     chatting.remember(
         {"text": "My sister Lena lives in Hamburg.", "at": "2024-01-10"},
+        {"text": "So Lena lives in Hamburg!", "at": "2024-01-10T00:01", "role": "assistant"},
         {"text": "Lena lives in Kassel now.", "at": "2025-02-10"},
     )
 

@@ -36,11 +36,13 @@ _WORD = re.compile(r"\w[\w'’-]*")
 class RelevantFacts:
     """`facts` are the most relevant first, and of any status.
 
+    The first `asked` of them are on a relation or an entity that the question names.
     `outdated` gives, for each recalled message that states something no longer believed, what
     became of that and the words that said it.
     """
 
     facts: list[Fact]
+    asked: int
     focus: list[UUID]
     outdated: dict[UUID, tuple[Standing, str]]
 
@@ -80,10 +82,17 @@ def relevant_facts(
         first = fact.first
         in_focus = first.subject_id in focus or first.object_id in focus
         best = min(rank_of.get(item.message_id or ME, len(recalled)) for item in fact.sources)
-        return first.relation not in cued, not in_focus, best, -fact.strength(now), first.id
+        return (
+            -(first.relation in cued) - in_focus,
+            not in_focus,
+            best,
+            -fact.strength(now),
+            first.id,
+        )
 
     ordered = sorted((fact for fact in unique if fact.first.relation != HAS_TYPE), key=relevance)
-    return RelevantFacts(ordered, focus, _outdated(stated, list(unique), now))
+    asked = sum(1 for f in ordered if f.first.relation in cued or set(f.ends) & set(focus))
+    return RelevantFacts(ordered, asked, focus, _outdated(stated, list(unique), now))
 
 
 def relevant_entries(

@@ -44,7 +44,8 @@ def gather_context(turn: Turn) -> str:
         turn.now,
         always=() if small else ALWAYS_IN_MIND,
     )
-    turn.facts, turn.outdated = relevant.facts, relevant.outdated
+    turn.facts = relevant.facts[: relevant.asked or None] if small else relevant.facts
+    turn.outdated = relevant.outdated
     turn.names = fakten.names(end for fact in turn.facts for end in fact.ends)
     turn.relations = fakten.canon
     turn.entries = relevant_entries(view, question, relevant.focus, turn.now, nearby=not small)

@@ -6,10 +6,12 @@ from datetime import datetime
 from uuid import UUID
 
 from novaberg.domain.facts.names import ME
+from novaberg.domain.facts.proposals import EntityType
 from novaberg.domain.facts.validity import Fact
 from novaberg.domain.periods import Precision
 from novaberg.domain.text.language import Language
 from novaberg.readmodels.recall.service import Memory
+from novaberg.readmodels.relevant import Standing
 from novaberg.workers.calls import quoted
 from novaberg.workers.excerpts import excerpt
 from novaberg.workers.turn.state import Line, Turn
@@ -74,13 +76,28 @@ def memory_lines(turn: Turn, tokens_each: int) -> list[Line]:
             name=f" ({quoted(message.name)})" if message.name else "",
             text=quoted(excerpt(message.text, keywords, tokens_each)),
         )
-        if outdated := turn.outdated.get(message.id):
+        if outdated := turn.outdated.get(message.id) or _echoes_the_past(turn, memory):
             standing, words = outdated
             if len(words) >= MOSTLY * len(message.text) and not _asks_for_history(turn):
                 continue
             text = turn.blocks(f"memory_{standing}", memory=text)
         lines.append(Line(message.id, text, [message.id]))
     return lines
+
+
+def _echoes_the_past(turn: Turn, memory: Memory) -> tuple[Standing, str] | None:
+    """The character's words state no facts, but an old reply can repeat a value that has ended."""
+    if memory.message.role != "assistant":
+        return None
+    said = memory.message.text.casefold()
+    statuses = {
+        fact.status(turn.now)
+        for fact in turn.facts
+        if (fact.first.value or turn.names[fact.ends[-1]]).casefold() in said
+        and (fact.first.subject_id == ME or turn.names[fact.first.subject_id].casefold() in said)
+        and turn.relations[fact.first.relation].object is not EntityType.PERSON
+    }
+    return ("superseded", memory.message.text) if statuses == {"past"} else None
 
 
 def _asks_for_history(turn: Turn) -> bool:

@@ -1,0 +1,97 @@
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from novaberg.domain.errors import UnavailableError
+from novaberg.projections import runner as runner_module
+from novaberg.projections.projection import Projection, Table
+from novaberg.projections.runner import ProjectionRunner
+from tests.support.api import eventually
+from tests.support.notes import Noted, note
+from tests.support.tables import READ_TABLES, read_tables
+
+
+def copying(name, version=1, change=str):
+    table = Table(name, "text text NOT NULL", ["(pair_ref)"])
+
+    def copy(rows, event, noted):
+        rows.insert(table, event, text=change(noted.text))
+
+    return Projection(name, version, [table], {Noted: copy})
+
+
+def started(store, *projections):
+    runner = ProjectionRunner(store.database, store.log, projections)
+    runner.repair()
+    return runner
+
+
+def texts(store, table):
+    return [row["text"] for row in store.database.rows(f"SELECT * FROM {table} ORDER BY position")]
+
+
+@pytest.fixture(autouse=True)
+def _small_batches(monkeypatch):
+    monkeypatch.setattr(runner_module, "EVENTS_PER_BATCH", 4)
+
+
+def test_runners_in_several_processes_project_each_event_once(store):
+    runners = [started(store, copying("copy")) for _ in range(4)]
+
+    def write(number):
+        store.log.append(store.pair, [note(f"{number:02}")])
+        runners[number % 4].catch_up("copy")
+        assert f"{number:02}" in texts(store, "copy")
+
+    with ThreadPoolExecutor(4) as pool:
+        list(pool.map(write, range(40)))
+
+    assert sorted(texts(store, "copy")) == [f"{number:02}" for number in range(40)]
+
+
+def test_a_bad_event_stops_one_projection_visibly_and_a_new_version_goes_on(store):
+    runner = started(store, copying("numbers", change=int), copying("copy"))
+    store.log.append(store.pair, [note(text) for text in ["1", "2", "secret", *"456789"]])
+
+    runner.catch_up("copy")
+
+    assert len(texts(store, "copy")) == 9
+    assert texts(store, "numbers") == ["1", "2"]
+    stuck = runner.statuses()[1]
+    assert (stuck.position, stuck.lag) == (2, 7)
+    assert "position 3" in stuck.problem
+    assert "secret" not in stuck.problem
+    with pytest.raises(UnavailableError, match="numbers"):
+        runner.catch_up("numbers")
+
+    started(store, copying("numbers", version=2, change=len), copying("copy")).catch_up("numbers")
+
+    assert texts(store, "numbers") == [*"116111111"]
+
+
+def test_a_missing_key_stops_the_projection_until_the_key_is_back(store):
+    runner = started(store, copying("copy"))
+    store.log.append(store.pair, [note("one")])
+    (key,) = store.database.rows("DELETE FROM data_keys RETURNING *")
+
+    with pytest.raises(UnavailableError, match="key is missing"):
+        runner.catch_up("copy")
+    store.database.execute("INSERT INTO data_keys VALUES (%s, %s, %s, %s)", list(key.values()))
+    runner.repair()
+
+    assert texts(store, "copy") == ["one"]
+
+
+def test_read_tables_and_redis_can_be_dropped_while_it_runs(chatting, model):
+    chatting.chat("My sister Lena lives in Hamburg.")
+    chatting.remember("Lena is moving to Kassel in November.")
+    before = read_tables(chatting)
+
+    chatting.backend.redis.flushall()
+    for table in (*READ_TABLES, "vectors", "projections"):
+        chatting.sql(f"DROP TABLE {table}")
+
+    eventually(lambda: chatting.http.post("/admin/settle").is_success)
+    assert read_tables(chatting) == before
+    assert len(model.chat_requests) == 1
+    assert "Hamburg" in chatting.recalled("Wo wohnt meine Schwester?")[0]

@@ -1,0 +1,65 @@
+from tests.support.tables import everything_as_text, read_tables, rebuilt_tables
+
+SECRET = "My friend Quillon says the password is zibblefrotz."
+
+
+def assert_no_trace(app):
+    stored = everything_as_text(app).lower()
+    assert "quillon" not in stored
+    assert "zibblefrotz" not in stored
+    for key in app.backend.redis.scan_iter():
+        assert b"zibblefrotz" not in (app.backend.redis.dump(key) or b"")
+    assert app.get("/audit/verify")["ok"]
+    assert read_tables(app) == rebuilt_tables(app)
+
+
+def test_a_forgotten_message_takes_its_facts_reply_and_traces_along(chatting, model):
+    chatting.chat("I live in Ulm.")
+    model.script("I will not tell anyone of zibblefrotz.")
+    chatting.chat(SECRET, message_id="oops/1")
+    later = chatting.chat("Anyway, nice weather.")
+    chatting.settle()
+    assert ("ME", "has_friend", "Quillon") in chatting.current()
+
+    chatting.delete("/gedaechtnis/tova/messages/oops/1")
+    chatting.settle()
+
+    assert_no_trace(chatting)
+    assert not [text for text in chatting.recalled("zibblefrotz") if "zibble" in text]
+    assert chatting.current() == {("ME", "lives_in", "Ulm")}
+    assert chatting.get(f"/audit/tova/turns/{later['turn_id']}")["calls"][0]["trace"] is None
+    assert len(model.chat_requests) == 3
+    assert chatting.remember({"id": "oops/1", "text": SECRET})["duplicates"] == 1
+    assert chatting.http.delete("/gedaechtnis/tova/messages/oops/1").status_code == 404
+
+
+def test_a_summary_goes_with_any_message_that_it_merged(start, model):
+    app = start(connector="writer")
+    model.respond = lambda r: "About zibblefrotz." if "Summary so far" in str(r) else "Go on."
+    app.chat(SECRET, message_id="oops")
+    for number in range(12):
+        app.chat(f"message {number}")
+    app.settle()
+    assert app.get("/session/tova")["summary"]
+
+    app.delete("/gedaechtnis/tova/messages/oops")
+    app.settle()
+
+    assert app.get("/session/tova")["summary"] is None
+    assert_no_trace(app)
+
+
+def test_an_erased_user_leaves_nothing_and_others_are_untouched(chatting):
+    chatting.chat(SECRET)
+    chatting.remember(SECRET, character_id="ada")
+    chatting.remember("I keep bees.", user="ove")
+    assert chatting.recalled("zibblefrotz")
+
+    chatting.delete("/admin/users/tova")
+
+    assert chatting.recalled("zibblefrotz") == []
+    assert "tova" not in everything_as_text(chatting)
+    assert_no_trace(chatting)
+    assert chatting.recalled("bees", user="ove") == ["I keep bees."]
+    chatting.remember("A fresh start.")
+    assert chatting.recalled("start zibblefrotz") == ["A fresh start."]

@@ -1,0 +1,27 @@
+"""Looking at an instance's tables, as its operator could."""
+
+from novaberg.projections.registry import PROJECTIONS
+
+READ_TABLES = [table.name for projection in PROJECTIONS for table in projection.tables]
+
+
+def rows_of(app, table):
+    return [row["row"] for row in app.sql(f"SELECT t::text AS row FROM {table} t ORDER BY 1")]
+
+
+def read_tables(app):
+    return {table: rows_of(app, table) for table in READ_TABLES}
+
+
+def rebuilt_tables(app):
+    app.sql("UPDATE projections SET version = 0")
+    app.backend.projections.repair()
+    return read_tables(app)
+
+
+def everything_as_text(app):
+    """All tables, with the log's bytes spelled out."""
+    tables = app.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
+    rows = [row for table in tables for row in rows_of(app, table["tablename"])]
+    states = app.sql("SELECT state FROM stored_events")
+    return "\n".join(rows + [row["state"].decode("latin-1") for row in states])
