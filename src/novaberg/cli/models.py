@@ -1,5 +1,7 @@
 """`novaberg models`: the connectors and their models."""
 
+from typing import Annotated
+
 import typer
 from rich.console import Console
 
@@ -8,7 +10,7 @@ from novaberg.cli.home import running_server
 from novaberg.cli.output import print_json, print_table
 from novaberg.settings import OLLAMA_PREFIX, Settings, default_cache, load_settings
 
-app = typer.Typer(help="List connectors and fetch their models.", no_args_is_help=True)
+app = typer.Typer(help="List connectors, fetch and examine their models.", no_args_is_help=True)
 
 
 def settings_in_use() -> Settings:
@@ -60,6 +62,25 @@ def pull() -> None:
     connector = ConnectorChoice(settings.home, settings.connector).current()
     fetch_models(connector, settings.ollama_urls, Console(highlight=False, markup=False))
     print(f"All models of `{connector.name}` are installed.")
+
+
+@app.command()
+def exam(
+    sample: Annotated[
+        int | None, typer.Option(min=1, help="Read only this many of the messages.")
+    ] = None,
+    connector: Annotated[
+        str | None, typer.Option(help="Examine this connector instead of the one in use.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Score how well the rules and the analysis model read facts."""
+    from novaberg.cli.exam import run_exam
+    from novaberg.ollama.choice import ConnectorChoice
+
+    settings = settings_in_use()
+    chosen = ConnectorChoice(settings.home, connector or settings.connector).current()
+    run_exam(settings, chosen, sample, as_json)
 
 
 @app.command(hidden=True)

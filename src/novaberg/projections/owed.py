@@ -11,7 +11,9 @@ from novaberg.projections.projection import Projection, Rows, Table
 
 class Work(StrEnum):
     REPLY = "reply"
+    # These two are also the kinds of the readings that settle them.
     RULES = "rules"
+    MODEL = "model"
 
 
 OWED = Table(
@@ -26,6 +28,7 @@ def _said(rows: Rows, event: Event, said: MessageSaid) -> None:
         rows.insert(OWED, event, work=Work.RULES, message_id=event.id)
         if said.channel == "chat":
             rows.insert(OWED, event, work=Work.REPLY, message_id=event.id)
+            rows.insert(OWED, event, work=Work.MODEL, message_id=event.id)
 
 
 def _turn_ended(rows: Rows, event: Event, ended: TurnEnded) -> None:
@@ -43,7 +46,7 @@ def _done(rows: Rows, work: str, message_id: UUID) -> None:
 
 PROJECTION = Projection(
     "owed",
-    1,
+    2,
     [OWED],
     {MessageSaid: _said, TurnAnswered: _turn_ended, TurnFailed: _turn_ended, MessageRead: _read},
 )

@@ -1,0 +1,96 @@
+"""Finds a proposed subject or object in the person's words, and takes their spelling."""
+
+import re
+from dataclasses import dataclass
+
+from novaberg.domain.facts.canon import BUILT_IN
+from novaberg.domain.facts.names import MAX_NAME_CHARACTERS
+from novaberg.domain.facts.proposals import Me, Mention, Named, Related
+from novaberg.domain.facts.resolution import RefusedError
+from novaberg.domain.model_reader.said import PRONOUNS, Said, Span, find, has_pronoun, tags_of
+from novaberg.domain.reader import names_in
+
+SPEAKER = frozenset({"me", "i", "ich", "we", "wir", "myself"})
+
+_GENITIVE = re.compile(r"['’]s?$")
+_ARTICLE = re.compile(r"^(?:an?|eine?[mnr]?) +(?=\S)", re.IGNORECASE)
+
+
+@dataclass(frozen=True, slots=True)
+class Found:
+    """`place` is where the message names it, or the pronoun that stands for it."""
+
+    mention: Mention
+    place: Span | None
+
+
+def find_value(proposed: str, said: Said, within: Span) -> tuple[str, Span]:
+    words = _ARTICLE.sub("", proposed)
+    place = next(find(words, said.text, within), None)
+    if place is None:
+        raise RefusedError("object_not_in_message")
+    # An "s" or the signs of "C++" belong to a value.
+    rest = re.match(r"[s+#]*", said.text[place.end : within.end])
+    place = Span(place.start, place.end + (rest.end() if rest else 0))
+    if _only_points(place.of(said.text)):
+        raise RefusedError("not_a_value")
+    return place.of(said.text), place
+
+
+def find_entity(proposed: str, said: Said, within: Span, *, part: str, animate: bool) -> Found:
+    """`part` is "subject" or "object". Only people and animals can be meant by a pronoun."""
+    if proposed.casefold() in SPEAKER:
+        return Found(Me(), None)
+    missing = RefusedError(f"{part}_not_in_message")
+    if not proposed or len(proposed) > MAX_NAME_CHARACTERS:
+        raise missing
+    name = _GENITIVE.sub("", _without_role(proposed) if animate else proposed)
+    if not name:
+        return _relative(proposed, said, within)
+    if _only_points(name) and not _is_given_name(name):
+        raise RefusedError("not_a_name")
+    if place := next(find(name, said.text, within), None):
+        return Found(Named(_as_written(place, said.text, within)), place)
+    if not animate or not has_pronoun(within.of(said.text)):
+        raise missing
+    pronoun = next((word for word in said.words(within) if word.has(*PRONOUNS)), None)
+    for text in (said.text, *reversed(said.antecedents)):
+        if pronoun and (place := next(find(name, text), None)):
+            return Found(Named(place.of(text)), Span(pronoun.start, pronoun.end))
+    raise missing
+
+
+def _without_role(proposed: str) -> str:
+    """What follows "my big sister". Empty if no name does."""
+    words = proposed.split()
+    for index in reversed(range(len(words))):
+        if "ROLE" in tags_of(words[index]) and not _is_given_name(words[index]):
+            return " ".join(words[index + 1 :])
+    return proposed
+
+
+def _relative(proposed: str, said: Said, within: Span) -> Found:
+    """Someone known only as "my sister"."""
+    role = proposed.split()[-1]
+    relations = [name for name in BUILT_IN if f"={name}" in tags_of(role)]
+    place = next(find(role, said.text, within), None)
+    if place and len(relations) == 1 and relations != ["has_pet"]:
+        before = said.text[within.start : place.start].split()
+        if "MY_KIN" in tags_of(role) or (before and "MY" in tags_of(before[-1])):
+            return Found(Related(Me(), relations[0]), place)
+    raise RefusedError("not_a_name")
+
+
+def _only_points(words: str) -> bool:
+    """Whether they are no more than "she", "it" or "that"."""
+    return all(not tags_of(word).isdisjoint(("PRONOUN", "DETERMINER")) for word in words.split())
+
+
+def _is_given_name(word: str) -> bool:
+    return word[:1].isupper() and "FIRST_NAME" in tags_of(word)
+
+
+def _as_written(place: Span, text: str, within: Span) -> str:
+    name = place.of(text)
+    stem = name.removesuffix("s")
+    return stem if stem != name and stem in names_in(within.of(text)) else name

@@ -1,0 +1,108 @@
+"""The model adds to what is known. It overrules neither the rules nor the person's later words."""
+
+from collections.abc import Callable
+from uuid import UUID
+
+from novaberg.domain.facts.canon import Canon, Relation
+from novaberg.domain.facts.names import name_key, object_key
+from novaberg.domain.facts.proposals import (
+    Claim,
+    EntityType,
+    LifeEvent,
+    Mention,
+    Named,
+    Reading,
+    Stance,
+)
+from novaberg.domain.facts.resolution import Knowledge, RefusedError, Resolver
+from novaberg.domain.facts.validity import Statement, facts_of
+from novaberg.domain.facts.writer import Source
+
+
+class KnownError(Exception):
+    """A proposed triple needs no second statement. The message is the recorded reason."""
+
+
+def yield_to_rules(claim: Claim, relation: Relation, rules: Reading) -> None:
+    """Raises where the rules have read the same words."""
+    mine = (_key(claim.subject), claim.relation, _key(claim.object), claim.stance)
+    for ruled in rules.claims:
+        if mine == (_key(ruled.subject), ruled.relation, _key(ruled.object), ruled.stance):
+            raise KnownError("stated_by_rules")
+    if any(_clash(claim, relation, ruled) for ruled in rules.claims):
+        raise RefusedError("contradicts_rules")
+
+
+def yield_event_to_rules(event: LifeEvent, rules: Reading) -> None:
+    for ruled in rules.life_events:
+        same_person = _key(ruled.person) == _key(event.person)
+        if ruled.kind == event.kind and same_person:
+            raise KnownError("stated_by_rules")
+        if ruled.when == event.when and (same_person or ruled.kind == event.kind):
+            raise RefusedError("contradicts_rules")
+
+
+def same_person(one: Mention, other: Mention) -> bool:
+    return _key(one) == _key(other)
+
+
+class LaterWords:
+    """What the pair knows by the time the model is done, which can be many messages later."""
+
+    def __init__(
+        self, knowledge: Knowledge, canon: Canon, derive_id: Callable[..., UUID], source: Source
+    ) -> None:
+        self._canon = canon
+        self._source = source
+        self._resolver = Resolver(knowledge, canon, derive_id, source.said_at, {})
+
+    def check(self, claim: Claim) -> None:
+        if claim.stance is not Stance.HOLDS:
+            return
+        key, statements = self._statements(claim)
+        if any(self._denies(statement, key) for statement in statements):
+            raise RefusedError("taken_back")
+        for fact in facts_of(statements):
+            coming = fact.first.object_key == key and fact.status(self._source.said_at) == "future"
+            if coming and claim.when is None and fact.first.said_at <= self._source.said_at:
+                raise KnownError("already_coming")
+
+    def _denies(self, statement: Statement, key: str) -> bool:
+        if statement.stance == Stance.HOLDS or statement.said_at < self._source.said_at:
+            return False
+        listed = set(statement.statement_ids)
+        reaches_here = not listed or self._source.message_id in listed
+        return statement.object_key == key or (not statement.object_key and reaches_here)
+
+    def _statements(self, claim: Claim) -> tuple[str, list[Statement]]:
+        relation = self._canon[claim.relation]
+        kind = next((kind for kind in EntityType if kind == claim.subject_type), None)
+        subject = self._resolver.resolve(claim.subject, kind)
+        if claim.object is None or isinstance(claim.object, str):
+            key = object_key(None, claim.object)
+        else:
+            role = (subject.id, relation)
+            key = str(self._resolver.resolve(claim.object, relation.object, role=role).id)
+        return key, self._resolver.statements(subject.id, relation.name, key)
+
+
+def _clash(claim: Claim, relation: Relation, ruled: Claim) -> bool:
+    same_subject = same_person(claim.subject, ruled.subject)
+    same_object = _overlap(claim.object, ruled.object)
+    if claim.relation == ruled.relation:
+        any_object = relation.single_valued or claim.object is None or ruled.object is None
+        return same_object or (same_subject and any_object)
+    # One mention of a name has one role: an employer is not also a job.
+    return same_object and (same_subject or relation.object is not EntityType.PERSON)
+
+
+def _overlap(one: Mention | str | None, other: Mention | str | None) -> bool:
+    """Whether one is the other or a part of it, as "coffee" is of "strong coffee"."""
+    words, others = (set(_key(part).split()) for part in (one, other))
+    return bool(words and others) and (words <= others or others <= words)
+
+
+def _key(part: Mention | str | None) -> str:
+    if isinstance(part, Named):
+        return name_key(part.name)
+    return name_key(part or "") if part is None or isinstance(part, str) else repr(part)

@@ -1,0 +1,172 @@
+"""Has the analysis model read what the person said in chat, or records why it does not."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import takewhile
+from uuid import UUID
+
+from novaberg.bootstrap import Backend
+from novaberg.commands.reading import EARLIER_MESSAGES, decide
+from novaberg.domain.events.conversation import ModelCall
+from novaberg.domain.events.envelope import Draft
+from novaberg.domain.events.knowledge import MessageRead, Outcome
+from novaberg.domain.facts.proposals import Reading
+from novaberg.domain.facts.writer import Source
+from novaberg.domain.identity import Pair
+from novaberg.domain.model_reader.grounding import Grounding
+from novaberg.domain.model_reader.precedence import LaterWords
+from novaberg.domain.model_reader.said import Said
+from novaberg.domain.reader import read
+from novaberg.domain.session import language_of
+from novaberg.ollama.connectors import Connector, Role
+from novaberg.ollama.errors import GaveWayError, ModelError
+from novaberg.projections.owed import Work
+from novaberg.readmodels import messages
+from novaberg.readmodels.fakten import Fakten, canon
+from novaberg.readmodels.messages import Message
+from novaberg.readmodels.view import View
+from novaberg.workers.calls import Blocks, a_turn_waits, traced
+from novaberg.workers.chore import TURN, Chore
+from novaberg.workers.faults import report
+from novaberg.workers.proposing import propose, question_about
+from novaberg.workers.reading import MESSAGES_PER_STEP, READ_BY_RULES
+
+# The reader of a message that no model was asked about.
+SKIPPED = "skipped"
+HASH_CHARACTERS = 12
+
+
+def _why_skipped(connector: Connector) -> str | None:
+    if connector.spec(Role.ANALYSIS) is None:
+        return f"Skipped: the connector {connector.name!r} has no analysis model."
+    if not connector.reads_facts:
+        return f"Skipped: the connector {connector.name!r} does not set reads_facts."
+    return None
+
+
+def _owed(backend: Backend, *, skipping: bool) -> list[UUID]:
+    if skipping != bool(_why_skipped(backend.gateway.connector)):
+        return []
+    return messages.pairs_owed(backend.database, Work.MODEL)
+
+
+def _ready(view: View, limit: int) -> list[Message]:
+    """The oldest messages, as far as their turns have ended and the rules have read them."""
+    batch = messages.owed(view, Work.MODEL, limit)
+    ids = [message.id for message in batch]
+    early = messages.still_owed(view, Work.REPLY, ids) | messages.still_owed(view, Work.RULES, ids)
+    return list(takewhile(lambda message: message.id not in early, batch))
+
+
+def _skip(backend: Backend, pair: Pair) -> bool:
+    reason = _why_skipped(backend.gateway.connector)
+    batch = _ready(backend.view(pair), MESSAGES_PER_STEP) if reason else []
+    if reason and batch:
+        _record_unread(backend, pair, batch, SKIPPED, reason)
+    return bool(batch)
+
+
+def _step(backend: Backend, pair: Pair) -> bool:
+    connector = backend.gateway.connector
+    if _why_skipped(connector) or backend.choice.loading() or a_turn_waits(backend):
+        return False
+    view = backend.view(pair)
+    message = next(iter(_ready(view, 1)), None)
+    if message is None:
+        return False
+    earlier = messages.said_before(view, [message], EARLIER_MESSAGES)[message.id]
+    said = Said(message.text, message.local_time, [one.text for one in earlier])
+    language = language_of(backend.preferences(pair.user).language, [*said.earlier, said.text])
+    blocks = Blocks(backend, Role.ANALYSIS, language)
+    relations = canon(backend.database)
+    question = question_about(said, relations, backend.gateway, blocks)
+    reader = f"{connector.models[Role.ANALYSIS].name}/{blocks.digest[:HASH_CHARACTERS]}"
+    try:
+        proposed = propose(backend.gateway, question, partial(a_turn_waits, backend))
+        rules = read(said.text, said.at, earlier=said.earlier)
+        grounding = Grounding(proposed.proposal, said, relations, rules)
+    except GaveWayError:
+        raise
+    except Exception as error:
+        # Recorded, so that neither a dead model nor one odd answer holds up later messages.
+        code = error.code if isinstance(error, ModelError) else "internal"
+        failure = f"Failed ({code}): {report('The model reader', error)}"
+        _record_unread(backend, pair, [message], reader, failure)
+        return True
+    if question.cut:
+        grounding.outcomes.append(_unread_part("message_cut"))
+    if proposed.full:
+        grounding.outcomes.append(_unread_part("too_many_claims"))
+    prompt = [part for piece in question.prompts for part in piece]
+    sources = [message.id, *(one.id for one in earlier)]
+    call = traced(backend, pair, Role.ANALYSIS, blocks, prompt, proposed.completion, sources)
+    _record(backend, pair, message, grounding, reader, call)
+    return True
+
+
+def _unread_part(reason: str) -> Outcome:
+    return Outcome(subject="", relation="", object=None, verdict="refused", reason=reason)
+
+
+def _record(
+    backend: Backend,
+    pair: Pair,
+    message: Message,
+    grounding: Grounding,
+    reader: str,
+    call: ModelCall,
+) -> None:
+    view = backend.view(pair)
+    with backend.interpreting(pair):
+        waiting = messages.owed(view, Work.MODEL, 2)
+        if [one.id for one in waiting[:1]] != [message.id]:
+            return  # It was forgotten while the model read it.
+        # "That was wrong" could take back only what had been written by then.
+        if any(read(one.text, one.local_time).takes_back for one in waiting[1:]):
+            grounding.refuse_all("taken_back")
+        fakten = Fakten(view)
+        source = Source(reader=reader, said_at=message.local_time, message_id=message.id)
+        grounding.sift(LaterWords(fakten, fakten.canon, pair.user.derive_id, source).check)
+        drafts = decide(
+            backend,
+            pair,
+            message,
+            grounding.reading,
+            kind="model",
+            reader=reader,
+            call=call,
+            turn_id=messages.turn_of(view, message.id),
+        )
+        backend.record(pair, [_with_outcomes(draft, grounding.outcomes) for draft in drafts])
+
+
+def _with_outcomes(draft: Draft, more: Sequence[Outcome]) -> Draft:
+    done = draft.payload
+    if not isinstance(done, MessageRead):
+        return draft
+    return replace(draft, payload=done.model_copy(update={"outcomes": (*done.outcomes, *more)}))
+
+
+def _record_unread(
+    backend: Backend, pair: Pair, batch: Sequence[Message], reader: str, why: str
+) -> None:
+    with backend.interpreting(pair):
+        owed = messages.still_owed(backend.view(pair), Work.MODEL, [one.id for one in batch])
+        drafts = [
+            draft
+            for message in batch
+            if message.id in owed
+            for draft in decide(
+                backend, pair, message, Reading(), kind="model", reader=reader, failure=why
+            )
+        ]
+        if drafts:
+            backend.record(pair, drafts)
+
+
+_AFTER = (TURN, READ_BY_RULES.name)
+CHORES = (
+    Chore("read_by_model", "cpu", partial(_owed, skipping=False), _step, after=_AFTER),
+    Chore("skip_model_reading", "code", partial(_owed, skipping=True), _skip, after=_AFTER),
+)
