@@ -73,6 +73,10 @@ def test_a_role_play_lasts_until_it_is_ended(earlier, expected):
         ("Im März kaufe ich Blumen und einen Staubsauger", []),
         ("was macht lena gerade", ["lena"]),
         ("What's new? Let's talk in May.", []),
+        ("We made the Finals, so Congrats to us", []),
+        ("Ich lebe in Kartons und arbeite bei Kerzenschein", []),
+        ("Darf mein Hund Trauben fressen?", []),
+        ("Ich bin bei Kranich Software angestellt", ["Kranich Software"]),
     ],
 )
 def test_names_are_told_from_other_capitals(text, expected):

@@ -110,6 +110,8 @@ def _silence_questions(found: list[Clause], asks: bool) -> None:
 
 
 def _continues(clause: Clause) -> bool:
+    if clause.tokens[-1].has("YOU") and not any(token.has("VERB") for token in clause.tokens):
+        return False  # "…, and you?" asks something new
     return "tag_question" in clause.cues or clause.opener.has("AND", "OR")
 
 

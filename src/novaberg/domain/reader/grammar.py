@@ -46,7 +46,9 @@ class Grammar:
         self._classes = _by_word(words["classes"] | _load(language, "things")["classes"])
         self._endings = _by_word(words["endings"])
         self._compounds = frozenset(words["compounds"].split())
+        self._unpaid = tuple(words["unpaid"].split())
         self._inflections = {tag: ends.split() for tag, ends in words["inflections"].items()}
+        self._common_nouns = _common_nouns(language)
         self.phrase_lengths = _phrase_lengths([*self._classes, *_proper_names()])
         self.tags_of = lru_cache(CACHED_WORDS)(self._tags_of)
 
@@ -85,7 +87,7 @@ class Grammar:
             tags.update(() if names else self._by_ending(word))
         else:
             tags.add("BREAK")
-        tags.update(names)
+        tags.update(names or self._as_common_noun(word))
         tags.update([more for tag in tags for more in self._implied.get(tag, ())])
         return frozenset({word, *tags})
 
@@ -100,8 +102,17 @@ class Grammar:
                 tags.append(tag)
         return tags
 
+    def _as_common_noun(self, word: str) -> list[str]:
+        """COMPOUND is the weaker sign: "Laufweite" is one, but so is "Blaupunkt"."""
+        if word in self._common_nouns:
+            return ["COMMON"]
+        cuts = range(MIN_STEM_CHARS, len(word) - MIN_STEM_CHARS) if self._compounds else ()
+        return ["COMPOUND"] if any(word[cut:] in self._common_nouns for cut in cuts) else []
+
     def _by_ending(self, word: str) -> list[str]:
         """Guesses from the longest known ending: a "Busfahrerin" is a kind of "Fahrerin"."""
+        if word.startswith(self._unpaid):
+            return ["NOUN"]
         for cut in range(MIN_STEM_CHARS, len(word) - 1):
             ending = word[cut:]
             if tags := self._endings.get(ending):
@@ -124,7 +135,13 @@ def grammars() -> tuple[Grammar, ...]:
 
 @cache
 def _proper_names() -> dict[str, list[str]]:
-    return _by_word(_load("first_names") | _load("places"))
+    return _by_word(_load("first_names") | _load("places") | _load("brands"))
+
+
+def _common_nouns(language: str) -> frozenset[str]:
+    listed = _load(language, "nouns")
+    endings = ["", *listed["endings"].split()]
+    return frozenset(noun + ending for noun in listed["nouns"].split() for ending in endings)
 
 
 def _load(*path: str) -> dict[str, Any]:

@@ -39,7 +39,7 @@ def _is_role(match: Match, entry: Entry, ledger: Ledger) -> None:
         if not role.owner:
             if role.species and subject.species and entry.stance is Stance.HOLDS:
                 ledger.entries.append(Entry(subject, "is_a", role.species, entry.quote))
-        elif subject.name and role.relation:
+        elif subject.name and role.relation and _may_fill(subject, role):
             named = replace(role, name=subject.name, plural=False) if match.subject.plural else role
             if entry.stance is Stance.HOLDS:
                 named.name, named.gender = subject.name, named.gender or subject.gender
@@ -49,6 +49,11 @@ def _is_role(match: Match, entry: Entry, ledger: Ledger) -> None:
                 ledger.entries.append(
                     replace(entry, subject=role.owner, relation=role.relation, object=subject)
                 )
+
+
+def _may_fill(subject: Referent, role: Referent) -> bool:
+    """A dog or a search engine is someone's best friend only in a manner of speaking."""
+    return bool(role.species) or not (subject.species or subject.maybe_a_thing)
 
 
 def _has_role(match: Match, entry: Entry, ledger: Ledger) -> None:

@@ -103,6 +103,10 @@ def _claim(entry: Entry, subject: Mention, event: LifeEvent | None) -> Claim | N
     )
 
 
+def _is_undated_home(claim: Claim) -> bool:
+    return claim.relation == "lives_in" and claim.stance is Stance.HOLDS and not claim.when
+
+
 def _still_standing(claims: dict[tuple[object, ...], Claim]) -> Iterator[Claim]:
     """Drops what the same message ends: "I broke up with my girlfriend Anna"."""
     over = {
@@ -113,7 +117,10 @@ def _still_standing(claims: dict[tuple[object, ...], Claim]) -> Iterator[Claim]:
     gone_pets = {target for _, relation, target in over if relation == "has_pet"}
     # A German "Freundin" may turn out to be the partner.
     partners = {(c.subject, c.object) for c in claims.values() if c.relation in _ONE_AT_A_TIME}
+    homes = {c.subject: c for c in claims.values() if _is_undated_home(c)}
     for position, claim in enumerate(claims.values()):
+        if _is_undated_home(claim) and homes[claim.subject] is not claim:
+            continue  # "I first moved to Leeds, now I live in York"
         if claim.relation == "has_friend" and (claim.subject, claim.object) in partners:
             continue
         ended_at = over.get((claim.subject, claim.relation, claim.object), position)

@@ -1,44 +1,23 @@
 """Turns a matched rule into ledger entries, with its stance and its time."""
 
-from dataclasses import dataclass, replace
-from datetime import datetime
+from dataclasses import replace
 
 from novaberg.domain.facts.proposals import LifeEventKind, Stance
 from novaberg.domain.periods import Period
-from novaberg.domain.reader.clauses import Clause
 from novaberg.domain.reader.identities import IDENTIFYING
 from novaberg.domain.reader.ledger import Entry, Ledger
 from novaberg.domain.reader.matching import Match
+from novaberg.domain.reader.misleading import is_misleading
 from novaberg.domain.reader.patterns import Slot, Value
 from novaberg.domain.reader.referents import Form, Referent
+from novaberg.domain.reader.setting import Setting
 from novaberg.domain.reader.slots import SLOTS
 from novaberg.domain.reader.times import stated_time
 from novaberg.domain.reader.tokens import Token
 
 _TIMELESS = frozenset({"born_in", "birthday", "comes_from", "named"})
-_OF_THE_CLAUSE = (None, "being", "never", "no_longer", "since")
+_OF_THE_CLAUSE = (None, "being", "lasting", "never", "no_longer", "since")
 _TASTES = frozenset({"likes", "dislikes", "has_hobby"})
-
-
-@dataclass(frozen=True, slots=True)
-class Setting:
-    """The surroundings of a match."""
-
-    text: str
-    said_at: datetime
-    clause: Clause
-    quote: str
-    message_cues: frozenset[str]
-    said_before: list[Token]
-    hedged: bool  # the sentence has a condition or a doubt somewhere
-
-    @property
-    def corrects(self) -> bool:
-        """Whether the message says that something was got wrong."""
-        return "error" in self.message_cues
-
-    def has(self, *tags: str) -> bool:
-        return any(token.has(*tags) for token in self.clause.tokens)
 
 
 def enter(match: Match, setting: Setting, ledger: Ledger) -> None:
@@ -47,6 +26,8 @@ def enter(match: Match, setting: Setting, ledger: Ledger) -> None:
     if not judged or not _fits_its_setting(match, setting):
         return
     relation, stance = judged
+    if stance is Stance.HOLDS and is_misleading(match, relation, setting):
+        return
     if rule.there:
         match = replace(match, objects=_there(SLOTS[rule.there], setting.said_before))
         if not match.objects:
@@ -87,6 +68,8 @@ def _may_be_subject(subject: Referent, match: Match) -> bool:
     """An unknown capitalised word is taken for a person only by rules that ask for one."""
     if match.rule.relation == "located_in":
         return subject.form is Form.NAME and not subject.surely_a_being
+    if subject.maybe_a_thing and not subject.species:
+        return False
     return subject.surely_a_being or match.rule.needs != "being"
 
 

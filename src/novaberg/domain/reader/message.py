@@ -11,10 +11,11 @@ from novaberg.domain.reader.contrast import denial, rejected_value
 from novaberg.domain.reader.grammar import Grammar, grammars
 from novaberg.domain.reader.ledger import Ledger
 from novaberg.domain.reader.matching import matches
-from novaberg.domain.reader.meaning import Setting, enter
+from novaberg.domain.reader.meaning import enter
 from novaberg.domain.reader.phrases import with_referents
 from novaberg.domain.reader.predicates import Subjects
 from novaberg.domain.reader.referents import Discourse, Form, Referent, agrees
+from novaberg.domain.reader.setting import Setting
 from novaberg.domain.reader.tagging import tagged
 from novaberg.domain.reader.tokens import NOTHING, Token, sentences
 

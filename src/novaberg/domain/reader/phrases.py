@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from novaberg.domain.reader.grammar import Grammar
 from novaberg.domain.reader.referents import MAX_OWNER_DEPTH, Form, Referent
-from novaberg.domain.reader.role_names import gender_of, name_end, names_after_role
+from novaberg.domain.reader.role_names import gender_of, may_be_a_noun, name_end, names_after_role
 from novaberg.domain.reader.tokens import Token, at, merge, written
 
 MAX_MODIFIERS = 4
@@ -31,6 +31,7 @@ class _Phrases:
     def __init__(self, tokens: list[Token], grammar: Grammar) -> None:
         self._tokens = tokens
         self._grammar = grammar
+        self._is_romantic = any("romance" in token.cues for token in tokens)
 
     def all(self) -> Iterator[Token]:
         index = 0
@@ -124,6 +125,7 @@ class _Phrases:
         name = written(self._tokens[start:end])
         named = Referent(Form.NAME, name, gender=gender_of(token), surely_a_being=being)
         named.maybe_a_place = not being and (before.has("in", "at") or token.has("PLACE"))
+        named.maybe_a_thing = end == start + 1 and may_be_a_noun(token)
         return named, end, False
 
     def _genitive_name(self, index: int) -> str | None:
@@ -170,6 +172,9 @@ class _Phrases:
             relation = None
         elif relation == "has_friend" and any(modifier.has("STEADY") for modifier in modifiers):
             relation = "has_partner"
+        elif token.has("MAYBE_PARTNER") and owner and not any(m.has("PLATONIC") for m in modifiers):
+            # "Meine Freundin" is as often a partner as a friend.
+            relation = "has_partner" if self._is_romantic else None
         role = Referent(Form.ROLE, None, owner, relation, gender=gender_of(token))
         # "Zwei Kaninchen": the noun alone does not always show the plural.
         counted = any(word.has("SEVERAL") for word in self._tokens[start:noun])
@@ -238,6 +243,8 @@ class _Phrases:
         if not found or found[0].name or found[0].plural or not found[0].owner:
             return None
         role, role_end = found
+        if named.maybe_a_thing and not role.species:
+            return None
         placed = self._at(start - 1).has("LOCATIVE", "GREETING") and not named.surely_a_being
         in_list = self._at(role_end).has("AND") or self._at(role_end + 1).has("MY")
         if placed or in_list or not self._at(role_end).has("EDGE", "BREAK"):

@@ -67,6 +67,8 @@ class Subjects:
             subject, start = _with_partner(tokens, index)
             before = at(tokens, start - 1)
             governed = before.has("PREPOSITION", "DETERMINER", "WHOSE") and before.word != "that"
+            if self._verb_second and before.has("NAME") and token.referent.form is Form.NAME:
+                continue  # the end of a longer name
             if governed and not token.has("PRONOUN"):
                 continue
             if start == 0 and (verb := _verb_after_attribute(tokens, index)):

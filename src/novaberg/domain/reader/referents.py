@@ -36,6 +36,8 @@ class Referent:
     antecedent: "Referent | None" = None
     surely_a_being: bool = True
     maybe_a_place: bool = False
+    # Its name looks like a common noun or a brand, which suits only a pet.
+    maybe_a_thing: bool = False
 
     @property
     def meant(self) -> "Referent":

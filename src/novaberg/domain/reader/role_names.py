@@ -5,6 +5,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from itertools import takewhile
 
 from novaberg.domain.reader.referents import Form, Referent
 from novaberg.domain.reader.tokens import Token, at, written
@@ -13,6 +14,7 @@ MAX_NAME_WORDS = 3
 MAX_LISTED_NAMES = 6
 VERB_REACH = 6
 _SETS_OFF = (",", ":", "(", "-", "–", "—")
+_PERSON_NOUN_ENDINGS = ("er", "erin", "ist", "istin", "ling")
 
 
 def gender_of(token: Token) -> str | None:
@@ -21,6 +23,14 @@ def gender_of(token: Token) -> str | None:
     if token.has("NAME") and token.has("FEMALE_NAME") != token.has("MALE_NAME"):
         return "female" if token.has("FEMALE_NAME") else "male"
     return None
+
+
+def may_be_a_noun(token: Token) -> bool:
+    """Whether a word that could be a name has the look of a common noun or a brand."""
+    if token.has("COMMON", "BRAND"):
+        return True
+    is_derived = token.has("COMPOUND") or token.word.endswith(_PERSON_NOUN_ENDINGS)
+    return is_derived and token.has("CAPITAL_NOUN") and not token.has("FIRST_NAME")
 
 
 def name_end(tokens: Sequence[Token], start: int) -> int:
@@ -34,14 +44,21 @@ def name_end(tokens: Sequence[Token], start: int) -> int:
     if first.has("CAPITAL_NOUN"):
         # A German capital is a surname only after a first name and before the phrase's end.
         surname = at(tokens, start + 1).has("NAME") and at(tokens, start + 1).has("CAPITAL")
+        # Many surnames are trades: "Anna Weber".
+        surname |= {"JOB", "CAPITAL"} <= at(tokens, start + 1).tags and _is_given(tokens, start)
         closes = at(tokens, start + 2).has("EDGE", "BREAK", "AND", "VERB")
-        opens = at(tokens, start - 1).has("EDGE", "BREAK", "ROLE", "CALLED", "BE", "CALL")
+        opens = at(tokens, start - 1).has("EDGE", "BREAK", "ROLE", "CALLED", "BE", "CALL", "TITLE")
         return start + (2 if first.has("FIRST_NAME") and surname and closes and opens else 1)
     end = start + 1
     if first.has("FIRST_NAME", "PROPER") or not at(tokens, end).has("FIRST_NAME"):
         while end < start + MAX_NAME_WORDS and {"NAME", "PROPER"} <= at(tokens, end).tags:
             end += 1
     return end
+
+
+def _is_given(tokens: Sequence[Token], start: int) -> bool:
+    """Whether the words before `start` say that a name follows."""
+    return at(tokens, start - 1).has("CALL", "CALLED", "TITLE") or at(tokens, start - 2).has("name")
 
 
 def names_after_role(
@@ -52,6 +69,8 @@ def names_after_role(
     first = index + set_off
     announced = at(tokens, first).has("CALLED") and _is_announced(tokens, start, first)
     first += announced
+    if set_off and tokens[start].has("GENITIVE") and at(tokens, start - 1).has("ROLE"):
+        return role, index  # "die Schwester meines Mannes, Eva" may name either
     if set_off and at(tokens, first).has("WHICH") and at(tokens, first + 1).has("FIRST_NAME"):
         first += 1  # "eine Tochter, die Effi"
     if not (announced or _is_name(tokens, start, first, set_off)):
@@ -96,10 +115,15 @@ def _is_name(tokens: Sequence[Token], start: int, index: int, set_off: bool) -> 
     if not token.has("CAPITAL_NOUN"):
         handed = at(tokens, start - 1).has("GIVE") and not token.has("FIRST_NAME")
         return token.has("NAME") and not handed
-    if token.has("FUNCTION", "ROLE", "JOB"):
+    if token.has("FUNCTION", "ROLE", "JOB", "BRAND"):
         return False
     if token.has("FIRST_NAME") and not token.has("ALSO_A_WORD"):
         return True
+    is_noun = token.has("COMMON", "PEOPLE") or (set_off and may_be_a_noun(token))
+    if is_noun and not at(tokens, index - 1 - set_off).has("ANIMAL"):
+        return False
+    if after.has("NUMBER", "COUNT") and token.has("COMMON"):
+        return False  # "Hund Nummer zwei"
     # Only one phrase fits before a German finite verb, so whatever is in it belongs to the role.
     if at(tokens, start - 1).has("EDGE", "BREAK", "JOINS", "INTERJECTION") and not set_off:
         return not after.has("EDGE") or token.has("NAME")
@@ -110,12 +134,16 @@ def _is_name(tokens: Sequence[Token], start: int, index: int, set_off: bool) -> 
 
 def _may_be_an_object(tokens: Sequence[Token], start: int, after: Token) -> bool:
     """Whether an unknown German noun after the role may belong to the verb instead."""
-    before = tokens[max(0, start - VERB_REACH) : start]
+    nearest_first = reversed(tokens[max(0, start - VERB_REACH) : start])
+    before = list(takewhile(lambda token: not token.has("BREAK", "SUBORDINATES"), nearest_first))
     if after.has("DETERMINER", "NAME", "CAPITAL") or tokens[start].has("ACCUSATIVE"):
         return False
     if at(tokens, start - 1).has("PREPOSITION"):
         return any(token.has("TAKES_OBJECT") for token in (*before, after))
-    has_subject = any(token.has("I", "WE", "FIRST", "BE") for token in before)
+    has_subject = any(
+        token.has("I", "WE", "BE") or (token.has("FIRST") and not token.has("THIRD"))
+        for token in before
+    )
     return tokens[start].has("DATIVE") or not has_subject
 
 

@@ -91,6 +91,8 @@ def _referent(tag: str, *forms: Form) -> Slot:
         referent = tokens[index].referent
         if not referent or not tokens[index].has(tag) or (forms and referent.form not in forms):
             return None
+        if forms and referent.meant.maybe_a_thing and tokens[index].has("BRAND"):
+            return None
         return None if at(tokens, index + 1).word == "'s" else ([referent], index + 1)
 
     return slot
@@ -116,6 +118,7 @@ SLOTS: dict[str, Slot] = {
     "job": _list(spans.job),
     "any_job": _one(spans.any_job),
     "thing": _list(spans.thing),
+    "irritant": _list(spans.irritant),
     "allergen": _list(_of_class("ALLERGEN")),
     "pastime": _list(_of_class("PASTIME")),
     "language": _list(_of_class("LANGUAGE")),

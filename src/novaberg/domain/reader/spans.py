@@ -38,6 +38,11 @@ def _proper_end(tokens: Sequence[Token], start: int) -> int:
     return end
 
 
+def is_common_noun(token: Token) -> bool:
+    """As opposed to a place. Many German towns are compounds too."""
+    return token.has("COMMON") or (token.has("COMPOUND") and not token.has("PLACE_LIKE"))
+
+
 def place(tokens: Sequence[Token], start: int) -> Span:
     with_article = tokens[start].has("THE")
     start += with_article
@@ -57,7 +62,8 @@ def place(tokens: Sequence[Token], start: int) -> Span:
     if token.has("CAPITAL_NOUN"):
         if token.has("PLACE_PREFIX") and after.has("CAPITAL"):
             return start, start + 2
-        is_name = token.has("NAME") and not after.has("NOUN", "POSSESSION")
+        is_name = token.has("NAME") and not after.has("NOUN", "POSSESSION", "des")
+        is_name = is_name and not is_common_noun(token)
         return (start, start + 1 + after.has("IN_PLACE")) if is_name else None
     if token.has("CAPITAL"):
         end = _proper_end(tokens, start)
@@ -89,12 +95,16 @@ def _lower_case_name(tokens: Sequence[Token], start: int, max_words: int) -> Spa
     token = at(tokens, start)
     if not token.has("UNLISTED") or token.has("NOUN", "GERUND", "JOB", "ROLE", "FIRST_NAME"):
         return None
+    if token.has("COMMON") and end == start + 1:
+        return None
+    if at(tokens, end - 1).has("CAPITAL_NOUN"):
+        return None  # an adjective: "bei offenem Fenster"
     return (start, end) if start < end <= start + max_words else None
 
 
 def organization(tokens: Sequence[Token], start: int) -> Span:
-    with_article = tokens[start].has("THE")
-    start += with_article
+    with_article = tokens[start].has("THE") or at(tokens, start - 1).has("beim")
+    start += tokens[start].has("THE")
     start += at(tokens, start).has("FIRM")
     token = at(tokens, start)
     if not token.has("CAPITAL"):
@@ -105,16 +115,25 @@ def organization(tokens: Sequence[Token], start: int) -> Span:
     if token.has("CAPITAL_NOUN"):
         while end > start + 1 and tokens[end - 1].has("JOB"):
             end -= 1
-        if end == start + 1 and not token.has("NAME", "INSTITUTION", "UNLISTED"):
+        if end == start + 1 and not _is_firm_by_itself(token, with_article):
             return None
     if at(tokens, end).word == "'s" and at(tokens, end + 1).has(*_PHRASE_END):
         end += 1
     named_alone = end == start + 1 and token.has("FIRST_NAME") and not token.has("ALSO_A_WORD")
     if token.has("PLACE") and end == start + 1 and " " not in token.text:
         return None
-    if named_alone and not at(tokens, start - 1).has("at", "bei"):
+    if named_alone and not at(tokens, start - 1).has("at", "bei", "FIRM"):
         return None
     return (start, end) if token.has("CAPITAL_NOUN") or not at(tokens, end).has("NOUN") else None
+
+
+def _is_firm_by_itself(noun: Token, with_article: bool) -> bool:
+    """Tells "bei Bosch" and "bei der Sparkasse" from "bei Bedarf" and "für die Prüfung"."""
+    if noun.has("INSTITUTION"):
+        return True
+    if noun.has("COMMON") or (with_article and noun.has("NOUN", "COMPOUND")):
+        return False
+    return noun.has("NAME", "UNLISTED")
 
 
 def capital_organization(tokens: Sequence[Token], start: int) -> Span:
@@ -134,8 +153,12 @@ def any_job(tokens: Sequence[Token], start: int) -> Span:
         if last.has("JOB") and not after.has("JOB", "NOUN", "UNLISTED", "ROLE"):
             break
     words = tokens[start:end]
-    if not words or any(word.has("NOT_QUITE", "JUDGEMENT") for word in words):
+    if not words or any(word.has("NOT_QUITE", "JUDGEMENT", "NO_JOB") for word in words):
         return None
+    if words[-1].has("COMMON", "FIRST_NAME") and not words[-1].has("JOB"):
+        return None
+    if words[-1].has("CAPITAL_NOUN") and words[0].has("ADJECTIVE"):
+        return None  # "ein guter Tänzer" is praise
     return start, end
 
 
@@ -150,7 +173,7 @@ def job(tokens: Sequence[Token], start: int) -> Span:
 
 def thing(tokens: Sequence[Token], start: int) -> Span:
     """A kind of thing or activity, as opposed to this one here: no determiner, nothing vague."""
-    if tokens[start].has("THE") and at(tokens, start + 1).has("PROPER", "GENERIC"):
+    if tokens[start].has("THE") and _is_generic_with_article(tokens, start + 1):
         start += 1
     end = _content_end(tokens, start)
     while end > start and tokens[end - 1].has("PROPER") and _continues_title(at(tokens, end)):
@@ -175,6 +198,12 @@ def thing(tokens: Sequence[Token], start: int) -> Span:
     return None if incomplete and not after.has("I") else (start, end)
 
 
+def _is_generic_with_article(tokens: Sequence[Token], index: int) -> bool:
+    """Tells "the dark" and "the Beatles" from "the dark sky"."""
+    token = at(tokens, index)
+    return token.has("PROPER") or (token.has("GENERIC") and not _is_content(at(tokens, index + 1)))
+
+
 def _is_capital_noun(token: Token) -> bool:
     return token.has("CAPITAL_NOUN") and _is_content(token)
 
@@ -183,13 +212,27 @@ def _continues_title(token: Token) -> bool:
     return token.has("PROPER") and not token.has("I", "TIME")
 
 
+def irritant(tokens: Sequence[Token], start: int) -> Span:
+    """A thing that can cause a real allergy."""
+    span = thing(tokens, start)
+    return span if span and not tokens[span[1] - 1].has("ORDEAL", "ABSTRACT") else None
+
+
 def activity(tokens: Sequence[Token], start: int) -> Span:
     """Like a thing, but "restoring old radios" is one too."""
+    end = _content_end(tokens, start)
+    if end > start and tokens[end - 1].has("CAPITAL_NOUN") and _is_last_infinitive(tokens, end):
+        return start, end + 1  # "Briefmarken sammeln"
     if span := thing(tokens, start):
         return span
-    end = _content_end(tokens, start)
     is_activity = tokens[start].has("GERUND") and start + 1 < end <= start + MAX_VALUE_WORDS
     return (start, end) if is_activity and at(tokens, end).has(*_EDGE, "ADVERB", "BE") else None
+
+
+def _is_last_infinitive(tokens: Sequence[Token], index: int) -> bool:
+    token = at(tokens, index)
+    has_its_form = token.word.endswith(("en", "ln", "rn")) and not token.word.startswith("ge")
+    return has_its_form and _is_content(token) and at(tokens, index + 1).has(*_EDGE)
 
 
 def _is_person(token: Token) -> bool:
@@ -215,7 +258,8 @@ def sure_name(tokens: Sequence[Token], start: int) -> Span:
         return None
     if not token.has("NAME") or token.has("PEOPLE", "LANGUAGE", "WHOSE"):
         return None
-    if token.has("PROPER") and token.has("UNLISTED") and not token.has("PLACE", "DEMONYM"):
+    is_other_word = token.has("PLACE", "DEMONYM", "GERUND", "PAST", "COMMON")
+    if token.has("PROPER") and token.has("UNLISTED") and not is_other_word:
         return start, start + 1
     vouched = token.has("FIRST_NAME") and (not token.has("ALSO_A_WORD") or start > 0)
     return (start, start + 1) if vouched else None

@@ -13,7 +13,9 @@ _CALENDAR_NUMBER = re.compile(r"(?:19|20)\d\d$|\d{1,2}(?:\.|st$|nd$|rd$|th$|/\d|
 _CAPITAL = frozenset({"CAPITAL"})
 _NAME = frozenset({"CAPITAL", "NAME"})
 _OPAQUE = frozenset({"<quotation>", "FUNCTION"})
-_KEPT_BY_TIME = frozenset({"SINCE", "UNTIL", "MONTH", "DATE", "BYGONE", "AHEAD", "UNIT", "ago"})
+_KEPT_BY_TIME = frozenset(
+    {"FROM_THEN", "SINCE", "UNTIL", "MONTH", "DATE", "BYGONE", "AHEAD", "UNIT", "ago"}
+)
 
 
 def tagged(words: list[Token], grammar: Grammar) -> list[Token]:
