@@ -1,5 +1,6 @@
 """The timeline as an iCalendar feed."""
 
+import re
 from collections.abc import Iterable
 from datetime import UTC, timedelta
 from zoneinfo import ZoneInfo
@@ -8,9 +9,9 @@ from icalendar import Alarm, Calendar, Event
 
 from novaberg.domain.events.timeline import EntryType
 from novaberg.domain.periods import Precision
-from novaberg.domain.timeline import Entry
+from novaberg.domain.timeline import LEAP_DAY, Entry
+from novaberg.readmodels.view import END_OF_TIME, START_OF_TIME
 
-FEBRUARY_29 = (2, 29)
 # How long before an entry with a clock time the calendar app rings.
 ALARMS = {
     EntryType.APPOINTMENT: timedelta(minutes=30),
@@ -21,6 +22,9 @@ ALARMS = {
 }
 ALL_DAY_ALARM_AFTER_MIDNIGHT = timedelta(hours=9)
 
+# The format allows none of these, and some parsers take the last three for line breaks.
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f\x85\u2028\u2029]")
+
 
 def as_icalendar(entries: Iterable[Entry]) -> bytes:
     calendar = Calendar()
@@ -29,6 +33,7 @@ def as_icalendar(entries: Iterable[Entry]) -> bytes:
     calendar.add("x-wr-calname", "Novaberg")
     for entry in entries:
         calendar.add_component(_event(entry))
+    calendar.add_missing_timezones()
     return bytes(calendar.to_ical())
 
 
@@ -38,24 +43,28 @@ def _event(entry: Entry) -> Event:
     event.add("uid", f"{entry.chain_id}@novaberg")
     event.add("dtstamp", entry.known_at.astimezone(UTC))
     event.add("last-modified", entry.known_at.astimezone(UTC))
-    event.add("summary", entry.title)
+    title = _CONTROL.sub(" ", entry.title)
+    event.add("summary", title)
     event.add("categories", [entry.type])
     event.add("transp", "OPAQUE" if entry.blocks_time else "TRANSPARENT")
-    start, end = (at.astimezone(ZoneInfo(entry.zone)) for at in (entry.starts_at, entry.ends_at))
+    zone = ZoneInfo(entry.zone)
+    first = next(entry.occurrences(START_OF_TIME, END_OF_TIME), entry)
     timed = entry.precision == Precision.MINUTE
-    event.add("dtstart", start.astimezone(UTC) if timed else start.date())
-    event.add("dtend", end.astimezone(UTC) if timed else end.date())
+    for name, at in (("dtstart", first.starts_at), ("dtend", first.ends_at)):
+        # What recurs keeps its time on the wall clock, so it needs its zone.
+        shown = at.astimezone(UTC if timed and not entry.yearly else zone)
+        event.add(name, shown if timed else shown.date())
     if entry.yearly:
-        leap_day = (
-            {"bymonth": 2, "bymonthday": -1} if (start.month, start.day) == FEBRUARY_29 else {}
-        )
-        event.add("rrule", {"freq": "yearly", **leap_day})
+        day = entry.starts_at.astimezone(zone)
+        last_of_february = {"bymonth": 2, "bymonthday": -1}
+        rule = last_of_february if (day.month, day.day) == LEAP_DAY else {}
+        event.add("rrule", {"freq": "yearly", **rule})
     if entry.precision in (Precision.MONTH, Precision.YEAR):
         event.add("status", "TENTATIVE")
     elif (before := ALARMS.get(EntryType(entry.type))) is not None:
         alarm = Alarm()
         alarm.add("action", "DISPLAY")
-        alarm.add("description", entry.title)
+        alarm.add("description", title)
         alarm.add("trigger", -before if timed else ALL_DAY_ALARM_AFTER_MIDNIGHT)
         event.add_component(alarm)
     return event

@@ -87,7 +87,7 @@ def facts_out(
     def shown(fact: Fact) -> FactOut:
         first = fact.first
         return FactOut(
-            id=first.id,
+            id=fact.id,
             subject=names[first.subject_id],
             subject_id=entity_id_out(first.subject_id),
             relation=first.relation,

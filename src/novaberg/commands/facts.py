@@ -1,7 +1,7 @@
 """Facts and entities as a caller states, ends, retracts, corrects and merges them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID, uuid4
 
 from novaberg.commands.context import Context
@@ -13,6 +13,7 @@ from novaberg.domain.events.knowledge import (
     EntitiesMerged,
     EntityRef,
     Evidence,
+    FactAsserted,
     FactEnded,
     MergeUndone,
 )
@@ -20,10 +21,10 @@ from novaberg.domain.facts.canon import Relation
 from novaberg.domain.facts.names import ME, ME_NAME, Entity
 from novaberg.domain.facts.proposals import Claim, EntityType, Me, Mention, Named, Reading
 from novaberg.domain.facts.refusals import explain
-from novaberg.domain.facts.validity import Fact
+from novaberg.domain.facts.validity import Fact, Statement
 from novaberg.domain.facts.writer import FactWriter, Source, retraction_of
 from novaberg.domain.identity import Pair
-from novaberg.domain.periods import Period
+from novaberg.domain.periods import Period, Precision
 from novaberg.readmodels.fakten import Fakten, canon
 
 
@@ -62,37 +63,20 @@ def end_fact(context: Context, pair: Pair, fact_id: UUID, when: Period, actor: s
     with context.interpreting(pair):
         fakten = Fakten(context.view(pair))
         fact = _require_fact(fakten, fact_id)
-        first = fact.first
         if when.start <= fact.valid_from:
             raise InvalidInputError(
                 "The fact would end before it began. Give a later time, or retract it if it "
                 "never was true."
             )
         if fact.valid_to and fact.valid_to <= when.start:
-            return Written(first.id, context.log.recorder.head(), "ended")
-        # It has to hold after later confirmations too, or they would bring the fact back.
-        ended = FactEnded(
-            subject=EntityRef(id=first.subject_id),
-            relation=first.relation,
-            object=EntityRef(id=first.object_id) if first.object_id else None,
-            value=first.value,
-            at=when.start,
-            precision=when.precision,
-            so_when_said=fact.valid_to is None and fact.sources[-1].at >= when.start,
-            said_at=context.clock(),
-            evidence=Evidence(reader=API_READER),
+            return Written(fact.id, context.log.recorder.head(), "ended")
+        # "Since May", said in October, can open a second stretch, which is another fact.
+        resumes = fact.valid_to is not None and any(
+            item.so_when_said and item.said_at >= fact.valid_to for item in fact.sources
         )
-        quotes = (first.key_id,) if first.value and first.key_id else ()
-        event_id = uuid4()
-        draft = Draft(
-            payload=ended,
-            id=event_id,
-            key_id=event_id,
-            observer="user",
-            actor=actor,
-            sources=quotes,
-        )
-        return Written(first.id, context.record(pair, [draft]), "ended")
+        sources = fakten.in_all_places(fact.sources)
+        drafts = _endings(context, sources, when, actor, for_good=not resumes)
+        return Written(fact.id, context.record(pair, drafts), "ended")
 
 
 def retract_fact(context: Context, pair: Pair, fact_id: UUID, actor: str) -> Written:
@@ -100,7 +84,7 @@ def retract_fact(context: Context, pair: Pair, fact_id: UUID, actor: str) -> Wri
         fakten = Fakten(context.view(pair))
         fact = _require_fact(fakten, fact_id)
         drafts = _retractions(context, fakten, fact, actor)
-        return Written(fact.first.id, context.record(pair, drafts), "retracted")
+        return Written(fact.id, context.record(pair, drafts), "retracted")
 
 
 def correct_fact(
@@ -125,6 +109,7 @@ def correct_fact(
         key_id = uuid4()
         quotes = (first.key_id,) if first.value and first.key_id and not new_object else ()
         drafts, _ = _stated(context, pair, fakten, triple, actor, key_id, quotes)
+        drafts = _in_place_of(context, fact, drafts, key_id, keeps_start=valid_from is None)
         position = context.record(pair, _retractions(context, fakten, fact, actor) + drafts)
         return Written(_fact_id(context, pair, key_id), position, "corrected")
 
@@ -213,7 +198,7 @@ def _stated(
     subject = mention(triple.subject)
     claim = Claim(
         subject,
-        triple.subject_type or _known_type(fakten, subject, bindings),
+        _subject_type(fakten, triple, subject, bindings),
         triple.relation,
         mention(triple.object) if relation and relation.object else triple.object,
         quote="",
@@ -240,21 +225,81 @@ def _stated(
     return drafts, outcome.verdict
 
 
-def _known_type(fakten: Fakten, subject: Mention, bindings: dict[str, UUID]) -> EntityType:
+def _subject_type(
+    fakten: Fakten, triple: Triple, subject: Mention, bindings: dict[str, UUID]
+) -> str:
+    """What is known of an entity that is given by its id outranks the caller's word."""
     if not isinstance(subject, Named):
         return EntityType.PERSON
-    if subject.name in bindings:
-        return fakten.entities([bindings[subject.name]])[bindings[subject.name]].type
-    types = {entity.type for entity in fakten.entities_called(subject.name)}
-    return types.pop() if len(types) == 1 else EntityType.OTHER
+    bound = bindings.get(subject.name)
+    if triple.subject_type and not bound:
+        return triple.subject_type
+    meant = fakten.entities([bound]).values() if bound else fakten.entities_called(subject.name)
+    types = [kind for entity in meant for kind in entity.types]
+    relation = fakten.canon.get(triple.relation)
+    subjects = relation.subjects if relation else None
+    allowed = [kind for kind in types if not subjects or kind in subjects]
+    if not types or (len(set(allowed)) > 1 and not bound):
+        return triple.subject_type or EntityType.OTHER
+    return (allowed or types)[0]
+
+
+def _in_place_of(
+    context: Context, fact: Fact, drafts: list[Draft], new_id: UUID, *, keeps_start: bool
+) -> list[Draft]:
+    """A correction inherits the fact's end, and with its start the entry that it starts with."""
+    draft = next(draft for draft in drafts if draft.id == new_id)
+    said = draft.payload
+    assert isinstance(said, FactAsserted)
+    if keeps_start:
+        tied = replace(draft, payload=said.model_copy(update={"entry_id": fact.first.entry_id}))
+        drafts = [tied if one is draft else one for one in drafts]
+    if not fact.own_ending or fact.valid_to is None:
+        return drafts
+    if fact.valid_to <= said.at:
+        raise InvalidInputError(
+            "The fact would begin after it ended. Give an earlier start, or state a new fact."
+        )
+    end = Period(fact.valid_to, fact.valid_to, Precision(fact.own_ending[0].precision))
+    return drafts + _endings(context, [Statement.of(new_id, said, said.said_at)], end, draft.actor)
+
+
+def _endings(
+    context: Context,
+    sources: Sequence[Statement],
+    when: Period,
+    actor: str,
+    *,
+    for_good: bool = True,
+) -> list[Draft]:
+    """They hold none of the statements' words, so that they can outlast any one of them."""
+    endings = (
+        FactEnded(
+            subject=EntityRef(id=place.subject_id),
+            relation=place.relation,
+            object=EntityRef(id=place.object_id) if place.object_id else None,
+            statement_ids=tuple(dict.fromkeys(source.id for source in sources)),
+            at=when.start,
+            precision=when.precision,
+            so_when_said=for_good,
+            said_at=context.clock(),
+            evidence=Evidence(reader=API_READER),
+        )
+        for place in _places(sources)
+    )
+    return [_plain(ending, actor) for ending in endings]
 
 
 def _retractions(context: Context, fakten: Fakten, fact: Fact, actor: str) -> list[Draft]:
-    """One for each subject that the statements stand under, so it holds after an undone merge."""
     listed = tuple(source.id for source in fact.sources)
     common = {"said_at": context.clock(), "evidence": Evidence(reader=API_READER)}
-    places = {(s.subject_id, s.object_id): s for s in (*fact.sources, *fakten.as_stored(listed))}
-    return [_plain(retraction_of(place, listed, common), actor) for place in places.values()]
+    places = _places(fakten.in_all_places(fact.sources))
+    return [_plain(retraction_of(place, listed, common), actor) for place in places]
+
+
+def _places(statements: Sequence[Statement]) -> list[Statement]:
+    """One for each subject and object that the statements stand under."""
+    return list({(item.subject_id, item.object_id): item for item in statements}.values())
 
 
 def _require_fact(fakten: Fakten, fact_id: UUID) -> Fact:
@@ -265,7 +310,7 @@ def _require_fact(fakten: Fakten, fact_id: UUID) -> Fact:
 
 def _fact_id(context: Context, pair: Pair, statement_id: UUID) -> UUID:
     fact = Fakten(context.view(pair)).fact(statement_id)
-    return fact.first.id if fact else statement_id
+    return fact.id if fact else statement_id
 
 
 def _plain(payload: Payload, actor: str) -> Draft:

@@ -14,7 +14,7 @@ from novaberg.domain.identity import Pair
 from novaberg.domain.reader import RULES_VERSION, read
 from novaberg.domain.text.language import detect_language
 from novaberg.projections.owed import Work
-from novaberg.readmodels import messages
+from novaberg.readmodels import messages, timeline
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.messages import Message
 
@@ -97,11 +97,13 @@ def decide(
             or "en",
             bindings=bindings or {},
         )
-        before = messages.said_before(view, [message], 1)[message.id] if reading.takes_back else []
         writer = FactWriter(fakten, fakten.canon, pair.user.derive_id, source)
-        writer.write(
-            reading, fakten.stated_in([earlier.id for earlier in before]) if before else ()
-        )
+        before = messages.said_before(view, [message], 1)[message.id] if reading.takes_back else []
+        if before:
+            stated = fakten.in_all_places(fakten.stated_in([before[0].id]))
+            writer.write(reading, stated, timeline.life_events_in(view, before[0].id))
+        else:
+            writer.write(reading)
         events, outcomes = writer.events, writer.outcomes
     done = MessageRead(
         message_id=message.id,

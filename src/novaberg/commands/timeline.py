@@ -1,5 +1,6 @@
 """Entering, moving and cancelling what is on the timeline."""
 
+import re
 from dataclasses import dataclass
 from datetime import UTC, datetime
 from uuid import UUID, uuid4
@@ -13,10 +14,12 @@ from novaberg.domain.events.timeline import EntryCancelled, EntryMade, EntryType
 from novaberg.domain.facts.proposals import LifeEventKind
 from novaberg.domain.identity import Pair
 from novaberg.domain.periods import Period, Precision
-from novaberg.domain.timeline import Entry, end_of, overlapping
+from novaberg.domain.timeline import YEARLY, Entry, end_of, in_month_of, overlapping
 from novaberg.domain.timewords import resolve_span
 from novaberg.readmodels import timeline
 from novaberg.readmodels.fakten import Fakten
+
+_TO_THE_DAY = re.compile(r"^\s*auf den (?=\d)", re.IGNORECASE)
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +43,7 @@ def enter(
 ) -> Entered:
     """`when` is read as if said at `said_at`, which carries the user's zone."""
     period, end = _resolve(when, said_at)
+    _require_recurring(entry_type, period)
     entry_id = pair.derive_id("entry", request_id) if request_id else uuid4()
     with context.interpreting(pair):
         if earlier := context.log.positions([entry_id]):
@@ -62,18 +66,31 @@ def enter(
 
 
 def move(
-    context: Context, pair: Pair, entry_id: UUID, when: str, said_at: datetime, actor: str
+    context: Context,
+    pair: Pair,
+    entry_id: UUID,
+    when: str,
+    said_at: datetime,
+    actor: str,
+    *,
+    request_id: str | None = None,
 ) -> Entered:
     """One event retires the entry and makes its successor."""
-    period, end = _resolve(when, said_at)
+    period, end = _resolve(_TO_THE_DAY.sub("am ", when), said_at)
+    new_id = pair.derive_id("move", entry_id, request_id) if request_id else uuid4()
     with context.interpreting(pair):
+        if earlier := context.log.positions([new_id]):
+            return _entered(context, pair, new_id, earlier[new_id])
         old = _require_entry(context, pair, entry_id)
+        _require_recurring(old.type, period)
+        period = in_month_of(old, period, when, said_at)
+        end = end and period.end
         if end is None and old.precision == period.precision == Precision.MINUTE:
             end = period.start.astimezone(UTC) + (old.ends_at - old.starts_at)
         made = EntryMade(
             chain_id=old.chain_id,
             replaces=old.id,
-            title=old.title,
+            title=old.own_title,
             type=EntryType(old.type),
             starts_at=period.start,
             ends_at=end or end_of(period, old.type),
@@ -84,7 +101,6 @@ def move(
             said_at=said_at,
             evidence=Evidence(reader=API_READER, quote=when),
         )
-        new_id = uuid4()
         # It carries the old entry's title, so it goes when that is forgotten.
         draft = Draft(
             payload=made,
@@ -112,6 +128,13 @@ def _resolve(when: str, said_at: datetime) -> tuple[Period, datetime | None]:
         '`when` names no time that can be told for sure. Give one such as "tomorrow at 3pm", '
         '"am 14. November" or 2026-11-14T19:00.'
     )
+
+
+def _require_recurring(entry_type: str, period: Period) -> None:
+    if entry_type in YEARLY and period.precision is Precision.YEAR:
+        raise InvalidInputError(
+            "A whole year cannot come round each year. Give the day, or at least the month."
+        )
 
 
 def _require_entry(context: Context, pair: Pair, entry_id: UUID) -> Entry:

@@ -1,7 +1,7 @@
-"""Timeline entries and cancellations. The last row of a chain is the one that counts."""
+"""Timeline entries and cancellations. Of a chain, the last row not withdrawn counts."""
 
 from novaberg.domain.events.envelope import Event
-from novaberg.domain.events.timeline import EntryCancelled, EntryMade
+from novaberg.domain.events.timeline import EntryCancelled, EntryMade, EntryWithdrawn
 from novaberg.projections.projection import Projection, Rows, Table
 
 TIMELINE = Table(
@@ -10,7 +10,7 @@ TIMELINE = Table(
     id uuid PRIMARY KEY, chain_id uuid NOT NULL, cancelled bool NOT NULL DEFAULT false,
     replaces uuid, title text, type text, starts_at timestamptz, ends_at timestamptz,
     precision text, zone text, person_id uuid, kind text, said_at timestamptz, message_id uuid,
-    quote text, reader text
+    quote text, reader text, withdraws uuid
     """,
     ["(pair_ref, ends_at)", "(pair_ref, type)", "(pair_ref, person_id)", "(chain_id, position)"],
 )
@@ -38,4 +38,15 @@ def _cancelled(rows: Rows, event: Event, cancelled: EntryCancelled) -> None:
     )
 
 
-PROJECTION = Projection("timeline", 1, [TIMELINE], {EntryMade: _made, EntryCancelled: _cancelled})
+def _withdrawn(rows: Rows, event: Event, withdrawn: EntryWithdrawn) -> None:
+    rows.insert(
+        TIMELINE, event, id=event.id, chain_id=withdrawn.chain_id, withdraws=withdrawn.entry_id
+    )
+
+
+PROJECTION = Projection(
+    "timeline",
+    2,
+    [TIMELINE],
+    {EntryMade: _made, EntryCancelled: _cancelled, EntryWithdrawn: _withdrawn},
+)

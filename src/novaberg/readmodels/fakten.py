@@ -8,17 +8,15 @@ from uuid import UUID
 from psycopg.rows import DictRow
 
 from novaberg.domain.facts.canon import BUILT_IN, HAS_TYPE, Canon, Relation
-from novaberg.domain.facts.merges import Merge, Merges
 from novaberg.domain.facts.names import ME, THE_PERSON, Entity, first_name_key, name_key
 from novaberg.domain.facts.proposals import EntityType
-from novaberg.domain.facts.validity import Fact, Statement, facts_of
+from novaberg.domain.facts.validity import Fact, Statement, facts_of, twin_id
 from novaberg.domain.timeline import Entry
 from novaberg.eventstore.database import Database
 from novaberg.readmodels import timeline
+from novaberg.readmodels.names import NAMELESS as NAMELESS
+from novaberg.readmodels.names import Names
 from novaberg.readmodels.view import View
-
-# Shown for an entity whose name stood only in messages that have been forgotten.
-NAMELESS = "?"
 
 _PLAIN = ", ".join(f"f.{f.name}" for f in fields(Statement) if f.name not in ("at", "precision"))
 # A fact that a timeline entry causes starts when the entry does, and lapses if it is cancelled.
@@ -26,8 +24,8 @@ _STATEMENTS = f"""
     SELECT {_PLAIN}, coalesce(e.starts_at, f.at) AS at,
         coalesce(e.precision, f.precision) AS precision
     FROM ({{}}) f LEFT JOIN LATERAL (
-        SELECT starts_at, precision, cancelled FROM timeline
-        WHERE f.entry_id IS NOT NULL AND chain_id = f.entry_id AND known_at <= %(known_at)s
+        SELECT starts_at, precision, cancelled FROM timeline t
+        WHERE f.entry_id IS NOT NULL AND chain_id = f.entry_id AND {timeline.counts("t")}
         ORDER BY position DESC LIMIT 1
     ) e ON true
     WHERE f.known_at <= %(known_at)s AND e.cancelled IS NOT TRUE
@@ -60,20 +58,8 @@ def canon(database: Database) -> Canon:
     return {**BUILT_IN, **{relation.name: relation for relation in added}}
 
 
-class Fakten:
+class Fakten(Names):
     """Keeps the merges that it has read, so make a new one after each write."""
-
-    def __init__(self, view: View) -> None:
-        self.view = view
-
-    @cached_property
-    def merges(self) -> Merges:
-        rows = self.view.rows(
-            "SELECT id, source, target, statement_ids, undoes FROM entity_merges"
-            " WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s ORDER BY position"
-        )
-        undone = {row.pop("undoes") for row in rows}
-        return Merges([Merge(**row) for row in rows if row["source"] and row["id"] not in undone])
 
     @cached_property
     def canon(self) -> Canon:
@@ -99,15 +85,6 @@ class Fakten:
         }
         return [Entity(e.id, called[e.id], e.types) for e in self.entities(called).values()]
 
-    def entities_named_in(self, words: Collection[str]) -> dict[UUID, str]:
-        """The name keys of the entities whose first name is among the words."""
-        rows = self.view.rows(
-            "SELECT DISTINCT entity_id, name_key FROM entity_names WHERE pair_ref = %(pair)s"
-            " AND first_name_key = ANY(%(words)s) AND known_at <= %(known_at)s",
-            words=list(words),
-        )
-        return {self.merges.resolve(row["entity_id"]): row["name_key"] for row in rows}
-
     def entity(self, entity_id: UUID) -> Entity | None:
         """Whichever entity the id stands for now."""
         entity_id = self.merges.resolve(entity_id)
@@ -124,23 +101,6 @@ class Fakten:
             key: THE_PERSON if key == ME else Entity(key, name, tuple(types[key]))
             for key, name in names.items()
         }
-
-    def names(self, ids: Iterable[UUID]) -> dict[UUID, str]:
-        """Each entity's name as it was first given."""
-        names = {entity_id: THE_PERSON.name if entity_id == ME else NAMELESS for entity_id in ids}
-        if not names.keys() - {ME}:
-            return names
-        rows = self.view.rows(
-            """
-            SELECT wanted, name FROM unnest(%(ids)s::uuid[]) wanted, LATERAL (
-                SELECT name FROM entity_names
-                WHERE pair_ref = %(pair)s AND entity_id = wanted AND known_at <= %(known_at)s
-                ORDER BY position LIMIT 1
-            ) first
-            """,
-            ids=list(names.keys() - {ME}),
-        )
-        return names | {row["wanted"]: row["name"] for row in rows}
 
     def entity_ids(self, after: UUID | None, limit: int) -> list[UUID]:
         """The entities that the pair has met, in the order of their ids."""
@@ -169,12 +129,14 @@ class Fakten:
         return facts_of(self._about(topics))
 
     def fact(self, fact_id: UUID) -> Fact | None:
-        """The fact that this statement opens or confirms."""
+        """The fact with this id, or the one that the statement with this id confirms."""
         stated = self.select(
-            "SELECT * FROM fakten WHERE id = %(id)s AND pair_ref = %(pair)s", id=fact_id
+            "SELECT * FROM fakten WHERE id = ANY(%(ids)s) AND pair_ref = %(pair)s",
+            ids=[fact_id, twin_id(fact_id)],
         )
         facts = self.facts([topic_of(statement) for statement in stated])
-        return next((f for f in facts if any(item.id == fact_id for item in f.sources)), None)
+        confirmed = (fact for fact in facts if any(item.id == fact_id for item in fact.sources))
+        return next((fact for fact in facts if fact.id == fact_id), None) or next(confirmed, None)
 
     def stated_in(self, message_ids: Collection[UUID]) -> list[Statement]:
         if not message_ids:
@@ -183,10 +145,14 @@ class Fakten:
         statements = self.select(query, ids=list(message_ids))
         return sorted(statements, key=lambda item: (item.said_at, item.ordinal, item.id))
 
-    def as_stored(self, statement_ids: Collection[UUID]) -> list[Statement]:
-        """Without the merges."""
+    def in_all_places(self, statements: Collection[Statement]) -> list[Statement]:
+        """Each as it is, and as it is without merges, where it returns if they are undone."""
+        if not self.merges.merges:
+            return list(statements)
         query = _STATEMENTS.format("SELECT * FROM fakten WHERE id = ANY(%(ids)s)")
-        return [Statement(**row) for row in self.view.rows(query, ids=list(statement_ids))]
+        rows = self.view.rows(query, ids=[item.id for item in statements])
+        stored = [Statement(**row) for row in rows]
+        return [*statements, *(item for item in stored if self.merges.apply(item) != item)]
 
     def subjects(self, start: UUID, limit: int) -> list[UUID]:
         """The ids under which statements are stored, in order, from `start` on."""
@@ -235,8 +201,10 @@ class Fakten:
             for row in rows
         ]
 
-    def life_events(self, person_id: UUID, kind: str) -> list[Entry]:
-        entries = timeline.of_people(self.view, self.merges.aliases([person_id]))
+    def life_events(
+        self, person_id: UUID, kind: str, *, without: Collection[UUID] = ()
+    ) -> list[Entry]:
+        entries = timeline.of_people(self.view, self.merges.aliases([person_id]), without=without)
         return [entry for entry in entries if entry.kind == kind]
 
     def select(self, query: str, **parameters: object) -> list[Statement]:

@@ -35,21 +35,21 @@ def read_mappe(
     cap: int = DEFAULT_CAP,
 ) -> Mappe:
     """Past, current and coming facts alike. `now` only sets their strength."""
-    found: dict[tuple[UUID, datetime], tuple[Fact, int]] = {}
+    found: dict[UUID, tuple[Fact, int]] = {}
     seen, ring = set(entity_ids), set(entity_ids)
     capped = False
     for distance in range(1, depth + 1):
         if not ring or len(found) > cap:
             break
-        limit = STATEMENTS_PER_FACT * cap
+        limit = STATEMENTS_PER_FACT * max(cap, DEFAULT_CAP)
         topics = fakten.newest_topics(ring, limit + 1)
         capped |= len(topics) > limit
         touching = [
             fact for fact in fakten.facts(set(topics[:limit])) if ring.intersection(fact.ends)
         ]
-        touching.sort(key=lambda f: (f.first.relation == HAS_TYPE, -f.strength(now), f.first.id))
+        touching.sort(key=lambda f: (f.first.relation == HAS_TYPE, -f.strength(now), f.id))
         for fact in touching:
-            found.setdefault((fact.first.id, fact.valid_from), (fact, distance))
+            found.setdefault(fact.id, (fact, distance))
         ring = {end for fact in touching for end in fact.ends} - seen
         seen |= ring
     kept = list(found.values())[:cap]

@@ -1,20 +1,35 @@
 """Timeline entries. A chain of moves counts as its last entry."""
 
 from collections.abc import Collection
-from dataclasses import fields
+from dataclasses import fields, replace
 from datetime import datetime
 from uuid import UUID
 
 from novaberg.domain.events.timeline import EntryType
 from novaberg.domain.timeline import YEARLY, Entry
+from novaberg.readmodels.names import NAMELESS, Names
 from novaberg.readmodels.view import View
 
+_COLUMNS = ", ".join(field.name for field in fields(Entry) if field.name != "own_title")
+
+
+def counts(row: str) -> str:
+    """The SQL condition for a row of `timeline` that is known, and was not withdrawn."""
+    return f"""
+        {row}.known_at <= %(known_at)s AND {row}.withdraws IS NULL AND NOT EXISTS (
+            SELECT FROM timeline w WHERE w.chain_id = {row}.chain_id AND w.withdraws = {row}.id
+                AND w.known_at <= %(known_at)s OFFSET 0
+        )
+    """
+
+
 _IN_FORCE = f"""
-    SELECT {", ".join(field.name for field in fields(Entry))} FROM timeline t
-    WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s AND NOT cancelled AND NOT EXISTS (
+    SELECT {_COLUMNS}, title AS own_title FROM timeline t
+    WHERE pair_ref = %(pair)s AND NOT cancelled AND {counts("t")} AND id <> ALL(%(without)s::uuid[])
+    AND NOT EXISTS (
         SELECT FROM timeline later
-        WHERE later.chain_id = t.chain_id AND later.position > t.position
-            AND later.known_at <= %(known_at)s
+        WHERE later.chain_id = t.chain_id AND later.position > t.position AND {counts("later")}
+            AND later.id <> ALL(%(without)s::uuid[]) OFFSET 0
     )
 """
 
@@ -23,8 +38,8 @@ def listed(view: View, start: datetime, end: datetime) -> list[Entry]:
     """Those that can touch the window, a yearly one just once. Anchors are never listed."""
     return _entries(
         view,
-        "type <> %(anchor)s AND starts_at < %(end)s"
-        " AND (ends_at > %(start)s OR type = ANY(%(yearly)s))",
+        "type <> %(anchor)s"
+        " AND (starts_at < %(end)s AND ends_at > %(start)s OR type = ANY(%(yearly)s))",
         anchor=EntryType.ANCHOR,
         yearly=list(YEARLY),
         start=start,
@@ -46,10 +61,26 @@ def follow(view: View, entry_id: UUID) -> Entry | None:
     return found[0] if found else None
 
 
-def of_people(view: View, person_ids: Collection[UUID]) -> list[Entry]:
-    return _entries(view, "person_id = ANY(%(ids)s)", ids=list(person_ids))
+def of_people(
+    view: View, person_ids: Collection[UUID], *, without: Collection[UUID] = ()
+) -> list[Entry]:
+    """`without` are entries to treat as withdrawn."""
+    return _entries(view, "person_id = ANY(%(ids)s)", ids=list(person_ids), without=list(without))
+
+
+def life_events_in(view: View, message_id: UUID) -> list[Entry]:
+    """Those that the message entered or moved, and that nothing has moved since."""
+    return _entries(view, "kind IS NOT NULL AND message_id = %(id)s", id=message_id)
 
 
 def _entries(view: View, condition: str, **parameters: object) -> list[Entry]:
-    rows = view.rows(f"{_IN_FORCE} AND {condition} ORDER BY starts_at, chain_id", **parameters)
-    return [Entry(**row) for row in rows]
+    query = f"{_IN_FORCE} AND {condition} ORDER BY starts_at, chain_id"
+    entries = [Entry(**row) for row in view.rows(query, **{"without": [], **parameters})]
+    known = Names(view)
+    people = {e.id: known.merges.resolve(e.person_id) for e in entries if e.kind and e.person_id}
+    names = known.names(people.values())
+    named = {key: names[person] for key, person in people.items() if names[person] != NAMELESS}
+    return [
+        replace(entry, title=f"{named[entry.id]}: {entry.title}") if entry.id in named else entry
+        for entry in entries
+    ]

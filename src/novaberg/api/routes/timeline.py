@@ -1,5 +1,6 @@
 """The timeline, and its iCalendar feed."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from datetime import datetime, timedelta
 from itertools import islice
@@ -28,7 +29,7 @@ from novaberg.commands import timeline as commands
 from novaberg.domain.errors import InvalidInputError
 from novaberg.domain.events.timeline import EntryType
 from novaberg.domain.identity import Pair
-from novaberg.domain.instants import parse_instant
+from novaberg.domain.instants import parse_instant, portable
 from novaberg.domain.timeline import Entry
 from novaberg.readmodels import timeline
 from novaberg.readmodels.fakten import Fakten
@@ -47,6 +48,7 @@ class TimelineOut(BaseModel):
 class MoveIn(PairBody):
     when: ShortText = Field(description="in German or English words, or ISO 8601")
     said_at: Time | None = Field(default=None, description="what `when` is relative to")
+    request_id: Id | None = Field(default=None, description="a repeat changes nothing")
 
 
 class EntryIn(MoveIn):
@@ -55,7 +57,6 @@ class EntryIn(MoveIn):
         Literal["appointment", "deadline", "reminder", "birthday", "anniversary", "event"] | None
     ) = None
     person_id: Id | None = Field(default=None, description="the entity that it concerns")
-    request_id: Id | None = Field(default=None, description="a repeat changes nothing")
 
 
 class Entered(EntryOut):
@@ -71,7 +72,10 @@ def list_entries(
     limit: Limit = DEFAULT_PAGE,
     after: After = None,
 ) -> TimelineOut:
-    """All that touches the window. Without `to`, a yearly entry is listed once."""
+    """All that touches the window.
+
+    Without `to`, a yearly entry is listed once: its next occurrence after `from`, or after now.
+    """
     reader = read.open_knowledge()
     first, last = (
         reader.instant("from", start, START_OF_TIME),
@@ -81,14 +85,13 @@ def list_entries(
         raise InvalidInputError("`to` lies before `from`. Swap them.")
     last = max(last, first + _INSTANT)
     skip = _cursor(after)
-    found = sorted(
-        (
-            one
-            for entry in timeline.listed(reader.view, first, last)
-            for one in islice(entry.occurrences(first, last), skip + limit + 1 if end else 1)
-        ),
-        key=_in_time,
-    )[skip:]
+
+    def shown(entry: Entry) -> Iterator[Entry]:
+        since = portable(reader.then) if entry.yearly and start is None and end is None else first
+        return islice(entry.occurrences(since, last), skip + limit + 1 if end else 1)
+
+    entries = timeline.listed(reader.view, first, last)
+    found = sorted((one for entry in entries for one in shown(entry)), key=_in_time)[skip:]
     return TimelineOut(
         entries=entries_out(reader, Fakten(reader.view), found[:limit]),
         next=str(skip + limit) if len(found) > limit else None,
@@ -132,7 +135,9 @@ def move(user_id: str, entry_id: UUID, body: MoveIn, caller: Calling) -> Entered
     """Returns the successor. Whatever referred to the entry follows it, and so does its old id."""
     pair = caller.known_pair(user_id, body)
     said_at = _said_at(caller, pair, body)
-    entered = commands.move(caller.backend, pair, entry_id, body.when, said_at, caller.actor)
+    entered = commands.move(
+        caller.backend, pair, entry_id, body.when, said_at, caller.actor, request_id=body.request_id
+    )
     return _out(caller, pair, entered)
 
 
@@ -155,7 +160,7 @@ def _out(caller: Caller, pair: Pair, entered: commands.Entered) -> Entered:
 
 
 def _in_time(entry: Entry) -> tuple[datetime, UUID]:
-    return entry.starts_at, entry.chain_id
+    return portable(entry.starts_at), entry.chain_id
 
 
 def _cursor(after: str | None) -> int:

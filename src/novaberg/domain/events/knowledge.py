@@ -71,7 +71,14 @@ class FactAsserted(DatedStatement):
 
 
 class FactEnded(DatedStatement):
+    """With `statement_ids` it ends only their fact, and overrules what they say of later times.
+
+    It overrules their `so_when_said` only if it has that too.
+    """
+
     event_name = "fact.ended"
+
+    statement_ids: tuple[UUID, ...] = ()
 
 
 class FactRetracted(FactStatement):

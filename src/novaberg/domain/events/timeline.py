@@ -24,6 +24,7 @@ class EntryMade(Payload):
     """A new entry, or the successor of the one that it `replaces`, which retires with it.
 
     `chain_id` is the id of the first of these entries. References use it, and so follow moves.
+    With a `kind`, the title leaves out the person's name, which may come from another message.
     """
 
     event_name = "entry.made"
@@ -44,6 +45,15 @@ class EntryMade(Payload):
 
 class EntryCancelled(Payload):
     event_name = "entry.cancelled"
+
+    chain_id: UUID
+    entry_id: UUID
+
+
+class EntryWithdrawn(Payload):
+    """This one entry was a mistake. If it replaced another, that one counts again."""
+
+    event_name = "entry.withdrawn"
 
     chain_id: UUID
     entry_id: UUID

@@ -4,19 +4,25 @@ import tomllib
 from collections.abc import Mapping
 from importlib.resources import files
 from string import Template
+from typing import Self
 
-from pydantic import Field
+from pydantic import ConfigDict, Field, model_validator
 
 from novaberg.domain.events.envelope import Value
 from novaberg.domain.facts.proposals import EntityType
+from novaberg.domain.identity import storable
 from novaberg.domain.text.language import Language
 
 HAS_TYPE = "has_type"
 IS_A = "is_a"
+MAX_WORDING_CHARACTERS = 1000
 
 
 class Relation(Value):
     """The fields are explained in `canon.toml`."""
+
+    # A relation cannot be changed later, so a misspelt field must not pass.
+    model_config = ConfigDict(extra="forbid")
 
     name: str = Field(pattern=r"^[a-z][a-z0-9_]{0,49}$")
     subjects: tuple[EntityType, ...] | None = None
@@ -26,6 +32,16 @@ class Relation(Value):
     kin: bool = False
     wording: dict[Language, str] = Field(default_factory=dict)
     cues: str = ""
+
+    @model_validator(mode="after")
+    def _can_be_stored(self) -> Self:
+        for text in (self.cues, self.opposite or "", *self.wording.values()):
+            if len(text) > MAX_WORDING_CHARACTERS or storable(text) != text:
+                raise ValueError(
+                    f"cues, opposite and wordings take up to {MAX_WORDING_CHARACTERS} characters, "
+                    "without NUL or half an emoji"
+                )
+        return self
 
     def sentence(self, language: Language, subject: str, object_: str) -> str:
         plain = f"$subject {self.name.replace('_', ' ')} $object"

@@ -13,6 +13,7 @@ _EXPLANATIONS = {
     "not_a_value": f"A value has 1 to {MAX_NAME_CHARACTERS} characters. Give one that does.",
     "time_word_as_entity": "A month or day is no entity. Give the time in valid_from.",
     "ambiguous_name": "Several entities have that name. Give the id of the one you mean.",
+    "object_type_not_allowed": "That entity cannot be this relation's object. Name another.",
     "subject_is_object": "Subject and object are the same entity. Change one of them.",
 }
 

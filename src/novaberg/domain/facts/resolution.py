@@ -1,7 +1,9 @@
 """From the names in a message to entities. A second entity is better than a wrong link."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
+from itertools import count
 from typing import Protocol
 from uuid import UUID
 
@@ -41,7 +43,10 @@ class Knowledge(Protocol):
     ) -> list[Statement]:
         """With `object_key`, at least all that bear on that object."""
 
-    def life_events(self, person_id: UUID, kind: str) -> list[Entry]: ...
+    def life_events(
+        self, person_id: UUID, kind: str, *, without: Collection[UUID] = ()
+    ) -> list[Entry]:
+        """`without` are entries to treat as withdrawn."""
 
 
 class Resolver:
@@ -59,7 +64,7 @@ class Resolver:
         self._canon = canon
         self._derive_id = derive_id
         self._said_at = said_at
-        self._meant: dict[str, Entity] = {}
+        self._meant: dict[str, list[Entity]] = defaultdict(list)
         self._bound = {
             name_key(name): entity
             for name, entity_id in bindings.items()
@@ -67,9 +72,12 @@ class Resolver:
         }
         self.stated: list[Statement] = []
 
+    def fresh(self, subject_id: UUID, relation: str) -> list[Statement]:
+        return [s for s in self.stated if (s.subject_id, s.relation) == (subject_id, relation)]
+
     def statements(self, subject_id: UUID, relation: str, key: str | None) -> list[Statement]:
-        fresh = [s for s in self.stated if (s.subject_id, s.relation) == (subject_id, relation)]
-        return self._knowledge.statements(subject_id, relation, key) + fresh
+        recorded = self._knowledge.statements(subject_id, relation, key)
+        return recorded + self.fresh(subject_id, relation)
 
     def facts(self, subject_id: UUID, relation: str, key: str | None = None) -> list[Fact]:
         return facts_of(self.statements(subject_id, relation, key))
@@ -95,7 +103,7 @@ class Resolver:
         if len(holders) != 1:
             raise RefusedError("ambiguous_relative" if holders else "unknown_relative")
         holder = holders.pop()
-        fresh = next((entity for entity in self._meant.values() if entity.id == holder), None)
+        fresh = next((e for meant in self._meant.values() for e in meant if e.id == holder), None)
         if entity := fresh or self._knowledge.entity(holder):
             return entity
         raise RefusedError("unknown_relative")
@@ -104,14 +112,15 @@ class Resolver:
         self, name: str, kind: EntityType | None, role: tuple[UUID, Relation] | None
     ) -> Entity:
         key = name_key(name)
-        if not key or len(name) > MAX_NAME_CHARACTERS:
+        if not key or max(len(name), len(key)) > MAX_NAME_CHARACTERS:
             raise RefusedError("not_a_name")
         if is_time_word(key) and not (key in _GIVEN_NAMES and kind in _ANIMATE):
             raise RefusedError("time_word_as_entity")
         if key in self._bound:
             return self._bound[key]
-        if (meant := self._meant.get(key)) and _could_be(meant, kind, strictly=False):
-            return meant
+        meant = [e for e in self._meant[key] if _could_be(e, kind, strictly=role is not None)]
+        if meant := self._in_role(meant, role):
+            return meant[-1]
         called = self._knowledge.entities_called(name)
         fitting = [e for e in called if _could_be(e, kind, strictly=role is not None)]
         exact = [entity for entity in fitting if name_key(entity.name) == key]
@@ -121,16 +130,24 @@ class Resolver:
             candidates = self._in_role(people, role)
         if len(candidates) > 1:
             raise RefusedError("ambiguous_name")
-        self._meant[key] = candidates[0] if candidates else self._new(name, called)
-        return self._meant[key]
+        entity = candidates[0] if candidates else self._new(name, [*called, *self._meant[key]])
+        if role and kind and not entity.types:
+            entity = Entity(entity.id, entity.name, (kind,))
+        self._meant[key] = [*(e for e in self._meant[key] if e.id != entity.id), entity]
+        return entity
 
-    def _new(self, name: str, called: Sequence[Entity]) -> Entity:
+    def _new(self, name: str, namesakes: Sequence[Entity]) -> Entity:
         """Its id follows from its name, so that two pairs of one person agree on it."""
-        taken = {entity.id for entity in called}
-        namesakes = 0
-        while (entity_id := self._derive_id("entity", name_key(name), namesakes)) in taken:
-            namesakes += 1
-        return Entity(entity_id, name)
+        taken = {entity.id for entity in namesakes}
+        ids = (self._derive_id("entity", name_key(name), number) for number in count())
+        return Entity(next(one for one in ids if self._is_free(one, taken)), name)
+
+    def _is_free(self, entity_id: UUID, taken: set[UUID]) -> bool:
+        """An id that was merged away still stands for the entity that it went into."""
+        if entity_id in taken:
+            return False
+        entity = self._knowledge.entity(entity_id) if taken else None
+        return entity is None or entity.id == entity_id
 
     def _in_role(self, entities: list[Entity], role: tuple[UUID, Relation] | None) -> list[Entity]:
         """Whoever already has the role; else those who could. A sister is not the neighbour."""

@@ -80,8 +80,13 @@ class Fact:
 
     @property
     def first(self) -> Statement:
-        """The statement that opens the stretch. Its id is the fact's."""
+        """The statement that opens the stretch."""
         return self.sources[0]
+
+    @property
+    def id(self) -> UUID:
+        """That of the first statement, unless this is the second stretch that it opens."""
+        return self.first.id if self.valid_from == self.first.at else twin_id(self.first.id)
 
     @property
     def ends(self) -> list[UUID]:
@@ -110,11 +115,18 @@ class Fact:
         return float(full * math.exp(-FADING_PER_DAY * max(days, 0)))
 
 
+def twin_id(one: UUID) -> UUID:
+    """Leads from a statement to its second stretch, and back."""
+    return UUID(int=one.int ^ 1)
+
+
 def facts_of(statements: Iterable[Statement]) -> list[Fact]:
     """Give it all statements about a triple, and for a single-valued relation all its rivals."""
     groups: dict[tuple[UUID, str], list[Statement]] = defaultdict(list)
     for statement in statements:
-        groups[statement.subject_id, statement.relation].append(statement)
+        # A merge can leave an entity related to itself.
+        if statement.subject_id != statement.object_id:
+            groups[statement.subject_id, statement.relation].append(statement)
     return [fact for key in sorted(groups) for fact in _intervals(standing(groups[key]))]
 
 
@@ -141,10 +153,30 @@ def _takes_back(retraction: Statement, statement: Statement) -> bool:
 
 
 def _marks(statements: list[Statement]) -> Iterator[tuple[datetime, str, Statement]]:
-    for statement in statements:
-        yield statement.at, statement.precision, statement
-        if statement.so_when_said and statement.at < statement.said_at:
-            yield statement.said_at, Precision.MINUTE, statement
+    """The moments that the statements speak of, save those after an ending that lists them."""
+    endings: dict[UUID, list[Statement]] = defaultdict(list)
+    for ending in statements:
+        for listed in ending.statement_ids:
+            endings[listed].append(ending)
+    for item in statements:
+        against = endings.get(item.id, ())
+        if all(item.at < ending.at for ending in against):
+            yield item.at, item.precision, item
+        overruled = any(ending.so_when_said and ending.at <= item.said_at for ending in against)
+        if item.so_when_said and item.at < item.said_at and not overruled:
+            yield item.said_at, Precision.MINUTE, item
+
+
+def _ended_by(statement: Statement, holding: dict[str, Fact]) -> list[str]:
+    """The keys of the facts that stop at this statement."""
+    key = statement.object_key
+    if statement.stance != Stance.ENDED:
+        return [other for other in holding if other != key] if statement.single_valued else []
+    if listed := set(statement.statement_ids):
+        return [
+            other for other, fact in holding.items() if any(s.id in listed for s in fact.sources)
+        ]
+    return [other for other in ([key] if key else holding) if other in holding]
 
 
 def _order(mark: tuple[datetime, str, Statement]) -> tuple[object, ...]:
@@ -159,11 +191,7 @@ def _intervals(statements: list[Statement]) -> list[Fact]:
     closed: dict[str, Fact] = {}
     for at, precision, statement in sorted(_marks(statements), key=_order):
         key = statement.object_key
-        if statement.stance == Stance.ENDED:
-            ending = [other for other in ([key] if key else holding) if other in holding]
-        else:
-            ending = [other for other in holding if other != key] if statement.single_valued else []
-        for other in ending:
+        for other in _ended_by(statement, holding):
             fact = holding.pop(other)
             fact.valid_to, fact.ended_by = at, statement
             if fact.valid_from < at:

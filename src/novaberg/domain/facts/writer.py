@@ -1,7 +1,6 @@
 """The one writer of facts: vets what a reader proposes, and decides on the events."""
 
-from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Collection, Mapping, Sequence
 from datetime import datetime
 from typing import Any
 from uuid import UUID, uuid4
@@ -10,7 +9,6 @@ from novaberg.domain.events.envelope import Payload
 from novaberg.domain.events.knowledge import (
     API_READER,
     EntityRef,
-    Evidence,
     FactAsserted,
     FactEnded,
     FactRetracted,
@@ -18,14 +16,13 @@ from novaberg.domain.events.knowledge import (
     Outcome,
     Verdict,
 )
-from novaberg.domain.events.timeline import EntryMade, EntryType
 from novaberg.domain.facts.canon import HAS_TYPE, IS_A, Canon, Relation
-from novaberg.domain.facts.names import MAX_NAME_CHARACTERS, ME, ME_NAME, object_key, value_key
+from novaberg.domain.facts.life_events import LifeEvents
+from novaberg.domain.facts.names import ME, ME_NAME, object_key, value_key
 from novaberg.domain.facts.proposals import (
     Claim,
     EntityType,
     LifeEvent,
-    Me,
     Mention,
     Named,
     Reading,
@@ -33,27 +30,17 @@ from novaberg.domain.facts.proposals import (
     Stance,
 )
 from novaberg.domain.facts.resolution import Knowledge, RefusedError, Resolver, reference
-from novaberg.domain.facts.validity import Statement
+from novaberg.domain.facts.source import Source
+from novaberg.domain.facts.validity import Statement, facts_of, standing
+from novaberg.domain.facts.vetting import vet
+from novaberg.domain.identity import storable
 from novaberg.domain.periods import Precision
-from novaberg.domain.text.language import Language
-from novaberg.domain.timeline import life_event_title, same_event, says_more
+from novaberg.domain.timeline import Entry
+
+__all__ = ["FactWriter", "Source", "retraction_of"]
 
 # Bounds the look-ups that one message can cause. The rest is refused, visibly.
 MAX_CLAIMS = 200
-
-
-@dataclass(frozen=True, slots=True, kw_only=True)
-class Source:
-    """Where a reading comes from. `said_at` is in the person's zone.
-
-    `bindings` settle which entity a name means, as after a clarification.
-    """
-
-    reader: str
-    said_at: datetime
-    message_id: UUID | None = None
-    language: Language = "en"
-    bindings: Mapping[str, UUID] = field(default_factory=dict)
 
 
 class FactWriter:
@@ -69,12 +56,17 @@ class FactWriter:
         self._chains: dict[LifeEvent, UUID | None] = {}
         self.events: list[tuple[UUID, Payload]] = []
         self.outcomes: list[Outcome] = []
+        self._life_events = LifeEvents(knowledge, self._resolver, source, self.events)
 
-    def write(self, reading: Reading, previous: Sequence[Statement] = ()) -> None:
-        """`previous` is what the message before stated, for "that was wrong"."""
+    def write(
+        self, reading: Reading, previous: Sequence[Statement] = (), entered: Sequence[Entry] = ()
+    ) -> None:
+        """`previous` and `entered` are what the message before stated, for "that was wrong"."""
         if reading.takes_back:
             for statement in previous:
                 self._take_back(statement, reading.takes_back)
+            for entry in entered:
+                self._life_events.withdraw(entry)
         for number, claim in enumerate(reading.claims):
             try:
                 if number >= MAX_CLAIMS:
@@ -86,7 +78,7 @@ class FactWriter:
             self._enter(life_event)
 
     def _claim(self, claim: Claim) -> None:
-        relation, subject_type = self._vet(claim)
+        relation, subject_type = vet(claim, self._canon)
         subject = self._resolver.resolve(claim.subject, subject_type)
         triple: dict[str, Any] = {
             "subject": reference(claim.subject, subject),
@@ -106,40 +98,23 @@ class FactWriter:
         else:
             self._deny(claim, triple)
 
-    def _vet(self, claim: Claim) -> tuple[Relation, EntityType]:
-        relation = self._canon.get(claim.relation)
-        if relation is None:
-            raise RefusedError("unknown_relation")
-        given = EntityType.PERSON if isinstance(claim.subject, Me) else claim.subject_type
-        if not given:
-            raise RefusedError("subject_type_missing")
-        if given not in list(EntityType):
-            raise RefusedError("subject_type_unknown")
-        if relation.subjects and given not in (*relation.subjects, EntityType.OTHER):
-            raise RefusedError("subject_type_not_allowed")
-        if claim.object is None:
-            if claim.stance is Stance.HOLDS:
-                raise RefusedError("object_missing")
-        elif isinstance(claim.object, str) != (relation.object is None):
-            raise RefusedError("object_of_the_wrong_kind")
-        elif isinstance(claim.object, str):
-            _vet_value(relation, claim.object)
-        return relation, EntityType(given)
-
     def _assert(self, claim: Claim, relation: Relation, triple: dict[str, Any]) -> None:
+        subject_id = triple["subject"].id
+        key = object_key(triple["object"].id if "object" in triple else None, triple.get("value"))
+        recorded = self._knowledge.statements(subject_id, relation.name, key)
+        if self._was_retracted(recorded, key):
+            raise RefusedError("retracted_before")
+        rivals = {item.entry_id for item in recorded if item.entry_id and item.object_key != key}
+        entry_id = self._enter(claim.caused_by, rivals) if claim.caused_by else None
         said = FactAsserted(
             **triple,
             **self._common(claim.quote, world=claim.world),
             **self._dates(claim),
             single_valued=relation.single_valued,
-            entry_id=self._enter(claim.caused_by) if claim.caused_by else None,
+            entry_id=entry_id,
         )
-        key = _key(said)
-        holding = [
-            fact
-            for fact in self._resolver.facts(said.subject.id, relation.name, key)
-            if fact.status(said.at) == "current"
-        ]
+        facts = facts_of(recorded + self._resolver.fresh(subject_id, relation.name))
+        holding = [fact for fact in facts if fact.status(said.at) == "current"]
         same = next((fact for fact in holding if fact.first.object_key == key), None)
         if same and self._source.message_id in {s.message_id for s in same.sources} - {None}:
             self._note(claim, "known", statement_id=same.first.id)
@@ -152,9 +127,21 @@ class FactWriter:
             opposite = triple | {"relation": relation.opposite}
             self._state(FactEnded(**opposite, **self._common(claim.quote), **self._dates(claim)))
         if said.object and relation.object:
-            self._type(said.object, relation.object, claim.quote)
+            self._type(said.object, relation.object, said)
         if relation.name == IS_A and value_key(said.value or "") in list(EntityType):
-            self._type(said.subject, EntityType(value_key(said.value or "")), claim.quote)
+            self._type(said.subject, EntityType(value_key(said.value or "")), said)
+
+    def _was_retracted(self, recorded: list[Statement], key: str) -> bool:
+        """A second reader must not bring back what the first read here and was taken back."""
+        message_id = self._source.message_id
+        read_here = {
+            item.id
+            for item in recorded
+            if (item.message_id, item.stance, item.object_key) == (message_id, Stance.HOLDS, key)
+        }
+        if not (message_id and read_here):
+            return False
+        return read_here.isdisjoint(item.id for item in standing(recorded))
 
     def _deny(self, claim: Claim, triple: dict[str, Any]) -> None:
         """Recorded even with nothing to end, since the fact may yet arrive out of order."""
@@ -188,66 +175,41 @@ class FactWriter:
             )
         )
 
-    def _type(self, entity: EntityRef, kind: EntityType, quote: str) -> None:
-        if entity.id != ME and not self._holds(entity.id, HAS_TYPE, kind, self._source.said_at):
+    def _type(self, entity: EntityRef, kind: EntityType, cause: FactAsserted) -> None:
+        """A town is a place for as long as somebody has lived there."""
+        earlier = cause.at < cause.said_at
+        at = cause.at if earlier else cause.said_at
+        if entity.id != ME and not self._holds(entity.id, HAS_TYPE, kind, at):
             self._state(
                 FactAsserted(
                     subject=entity,
                     relation=HAS_TYPE,
                     value=kind.value,
-                    at=self._source.said_at,
-                    precision=Precision.MINUTE,
+                    at=at,
+                    precision=cause.precision if earlier else Precision.MINUTE,
                     single_valued=False,
-                    **self._common(quote),
+                    **self._common(cause.evidence.quote or "", world=cause.evidence.world),
                 )
             )
 
-    def _enter(self, event: LifeEvent) -> UUID | None:
-        """Put another person's event on the timeline, or move it there. Returns its chain."""
+    def _enter(self, event: LifeEvent, rivals: Collection[UUID] = ()) -> UUID | None:
+        """Returns the event's chain on the timeline, or None if it is refused."""
         if event not in self._chains:
             try:
-                self._chains[event] = self._enter_once(event)
+                self._chains[event] = self._life_events.enter(event, rivals)
             except RefusedError as refusal:
                 self._chains[event] = None
                 claim = Claim(event.person, None, f"event:{event.kind}", None, event.quote)
                 self._note(claim, "refused", str(refusal))
         return self._chains[event]
 
-    def _enter_once(self, event: LifeEvent) -> UUID:
-        person = self._resolver.resolve(event.person, EntityType.PERSON)
-        if person.id == ME:
-            raise RefusedError("own_event")
-        earlier = same_event(self._knowledge.life_events(person.id, event.kind), event.when)
-        if earlier and not says_more(earlier, event.when, self._source.said_at):
-            return earlier.chain_id
-        entry_id = uuid4()
-        entry = EntryMade(
-            chain_id=earlier.chain_id if earlier else entry_id,
-            replaces=earlier.id if earlier else None,
-            title=life_event_title(event.kind, person.name, self._source.language),
-            type=EntryType.EVENT,
-            starts_at=event.when.start,
-            ends_at=event.when.end,
-            precision=event.when.precision,
-            zone=str(self._source.said_at.tzinfo),
-            person=reference(event.person, person),
-            kind=event.kind,
-            said_at=self._source.said_at,
-            evidence=self._common(event.quote)["evidence"],
-        )
-        self.events.append((entry_id, entry))
-        return entry.chain_id
-
     def _holds(self, subject_id: UUID, relation: str, key: str, at: datetime) -> bool:
         facts = self._resolver.facts(subject_id, relation, key)
         return any(fact.first.object_key == key and fact.status(at) == "current" for fact in facts)
 
     def _common(self, quote: str, *, world: bool = False) -> dict[str, Any]:
-        source = self._source
-        evidence = Evidence(
-            reader=source.reader, message_id=source.message_id, quote=quote or None, world=world
-        )
-        return {"said_at": source.said_at, "ordinal": len(self.events), "evidence": evidence}
+        evidence = self._source.evidence(quote, world=world)
+        return {"said_at": self._source.said_at, "ordinal": len(self.events), "evidence": evidence}
 
     def _dates(self, claim: Claim) -> dict[str, Any]:
         if claim.when is None:
@@ -275,9 +237,9 @@ class FactWriter:
     ) -> None:
         self.outcomes.append(
             Outcome(
-                subject=_label(claim.subject),
-                relation=claim.relation,
-                object=None if claim.object is None else _label(claim.object),
+                subject=storable(_label(claim.subject)),
+                relation=storable(claim.relation),
+                object=None if claim.object is None else storable(_label(claim.object)),
                 verdict=verdict,
                 reason=reason,
                 statement_id=statement_id,
@@ -296,13 +258,6 @@ def retraction_of(
         statement_ids=listed,
         **common,
     )
-
-
-def _vet_value(relation: Relation, value: str) -> None:
-    if not value.strip() or len(value) > MAX_NAME_CHARACTERS:
-        raise RefusedError("not_a_value")
-    if relation.name == HAS_TYPE and value_key(value) not in list(EntityType):
-        raise RefusedError("type_unknown")
 
 
 def _key(said: FactStatement) -> str:

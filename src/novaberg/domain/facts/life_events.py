@@ -1,0 +1,84 @@
+"""Entering other people's events on the timeline, or moving them there."""
+
+from collections.abc import Collection
+from uuid import UUID, uuid4
+
+from novaberg.domain.events.envelope import Payload
+from novaberg.domain.events.timeline import EntryMade, EntryType, EntryWithdrawn
+from novaberg.domain.facts.names import ME
+from novaberg.domain.facts.proposals import EntityType, LifeEvent
+from novaberg.domain.facts.resolution import Knowledge, RefusedError, Resolver, reference
+from novaberg.domain.facts.source import Source
+from novaberg.domain.timeline import Entry, in_month_of, life_event_title, same_event, says_more
+
+
+class LifeEvents:
+    """Serves one reading, and appends what it decides to `events`."""
+
+    def __init__(
+        self,
+        knowledge: Knowledge,
+        resolver: Resolver,
+        source: Source,
+        events: list[tuple[UUID, Payload]],
+    ) -> None:
+        self._knowledge = knowledge
+        self._resolver = resolver
+        self._source = source
+        self._events = events
+        self._entered: dict[UUID, Entry] = {}
+        self._withdrawn: set[UUID] = set()
+
+    def enter(self, event: LifeEvent, rivals: Collection[UUID] = ()) -> UUID:
+        """Returns the entry's chain. `same_event` explains `rivals`."""
+        said_at = self._source.said_at
+        person = self._resolver.resolve(event.person, EntityType.PERSON)
+        if person.id == ME:
+            raise RefusedError("own_event")
+        earlier = same_event(self._known(person.id, event.kind), event.when, said_at, rivals)
+        when = in_month_of(earlier, event.when, event.quote, said_at) if earlier else event.when
+        if earlier and not says_more(earlier, when, said_at):
+            return earlier.chain_id
+        entry_id = uuid4()
+        made = EntryMade(
+            chain_id=earlier.chain_id if earlier else entry_id,
+            replaces=earlier.id if earlier else None,
+            title=life_event_title(event.kind, self._source.language),
+            type=EntryType.EVENT,
+            starts_at=when.start,
+            ends_at=when.end,
+            precision=when.precision,
+            zone=str(said_at.tzinfo),
+            person=reference(event.person, person),
+            kind=event.kind,
+            said_at=said_at,
+            evidence=self._source.evidence(event.quote),
+        )
+        self._events.append((entry_id, made))
+        self._entered[made.chain_id] = Entry(
+            id=entry_id,
+            key_id=entry_id,
+            person_id=person.id,
+            known_at=said_at,
+            **made.model_dump(exclude={"person", "evidence"}),
+            **made.evidence.model_dump(exclude={"world"}),
+        )
+        return made.chain_id
+
+    def withdraw(self, entry: Entry) -> None:
+        self._withdrawn.add(entry.id)
+        withdrawn = EntryWithdrawn(chain_id=entry.chain_id, entry_id=entry.id)
+        self._events.append((uuid4(), withdrawn))
+
+    def _known(self, person_id: UUID, kind: str) -> list[Entry]:
+        """With what this reading has entered so far, and without what it has withdrawn."""
+        recorded = {
+            entry.chain_id: entry
+            for entry in self._knowledge.life_events(person_id, kind, without=self._withdrawn)
+        }
+        fresh = {
+            chain_id: entry
+            for chain_id, entry in self._entered.items()
+            if (entry.person_id, entry.kind) == (person_id, kind)
+        }
+        return list((recorded | fresh).values())

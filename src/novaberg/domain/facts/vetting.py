@@ -1,0 +1,45 @@
+"""Whether a proposed triple fits the canon, before any name in it is looked up."""
+
+from novaberg.domain.facts.canon import HAS_TYPE, Canon, Relation
+from novaberg.domain.facts.names import MAX_NAME_CHARACTERS, value_key
+from novaberg.domain.facts.proposals import Claim, EntityType, Me, Stance
+from novaberg.domain.facts.resolution import RefusedError
+
+_THE_PERSON_CAN_BE = (EntityType.PERSON, EntityType.OTHER)
+
+
+def vet(claim: Claim, canon: Canon) -> tuple[Relation, EntityType]:
+    """The claim's relation and the type of its subject. Raises `RefusedError`."""
+    relation = canon.get(claim.relation)
+    if relation is None:
+        raise RefusedError("unknown_relation")
+    subject_type = _subject_type(claim, relation)
+    if claim.object is None:
+        if claim.stance is Stance.HOLDS:
+            raise RefusedError("object_missing")
+    elif isinstance(claim.object, str) != (relation.object is None):
+        raise RefusedError("object_of_the_wrong_kind")
+    elif isinstance(claim.object, str):
+        _vet_value(relation, claim.object)
+    elif isinstance(claim.object, Me) and relation.object not in _THE_PERSON_CAN_BE:
+        raise RefusedError("object_type_not_allowed")
+    return relation, subject_type
+
+
+def _subject_type(claim: Claim, relation: Relation) -> EntityType:
+    given = EntityType.PERSON if isinstance(claim.subject, Me) else claim.subject_type
+    if not given:
+        raise RefusedError("subject_type_missing")
+    if given not in list(EntityType):
+        raise RefusedError("subject_type_unknown")
+    if relation.subjects and given not in (*relation.subjects, EntityType.OTHER):
+        raise RefusedError("subject_type_not_allowed")
+    return EntityType(given)
+
+
+def _vet_value(relation: Relation, value: str) -> None:
+    key = value_key(value)
+    if not key or max(len(value), len(key)) > MAX_NAME_CHARACTERS:
+        raise RefusedError("not_a_value")
+    if relation.name == HAS_TYPE and key not in list(EntityType):
+        raise RefusedError("type_unknown")

@@ -1,0 +1,54 @@
+"""What a pair's entities are called, and which of them have been merged."""
+
+from collections.abc import Collection, Iterable
+from functools import cached_property
+from uuid import UUID
+
+from novaberg.domain.facts.merges import Merge, Merges
+from novaberg.domain.facts.names import ME, THE_PERSON
+from novaberg.readmodels.view import View
+
+# Shown for an entity whose name stood only in messages that have been forgotten.
+NAMELESS = "?"
+
+
+class Names:
+    """Keeps the merges that it has read, so make a new one after each write."""
+
+    def __init__(self, view: View) -> None:
+        self.view = view
+
+    @cached_property
+    def merges(self) -> Merges:
+        rows = self.view.rows(
+            "SELECT id, source, target, statement_ids, undoes FROM entity_merges"
+            " WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s ORDER BY position"
+        )
+        undone = {row.pop("undoes") for row in rows}
+        return Merges([Merge(**row) for row in rows if row["source"] and row["id"] not in undone])
+
+    def names(self, ids: Iterable[UUID]) -> dict[UUID, str]:
+        """Each entity's name as it was first given."""
+        names = {entity_id: THE_PERSON.name if entity_id == ME else NAMELESS for entity_id in ids}
+        if not names.keys() - {ME}:
+            return names
+        rows = self.view.rows(
+            """
+            SELECT wanted, name FROM unnest(%(ids)s::uuid[]) wanted, LATERAL (
+                SELECT name FROM entity_names
+                WHERE pair_ref = %(pair)s AND entity_id = wanted AND known_at <= %(known_at)s
+                ORDER BY position LIMIT 1
+            ) first
+            """,
+            ids=list(names.keys() - {ME}),
+        )
+        return names | {row["wanted"]: row["name"] for row in rows}
+
+    def entities_named_in(self, words: Collection[str]) -> dict[UUID, str]:
+        """The name keys of the entities whose first name is among the words."""
+        rows = self.view.rows(
+            "SELECT DISTINCT entity_id, name_key FROM entity_names WHERE pair_ref = %(pair)s"
+            " AND first_name_key = ANY(%(words)s) AND known_at <= %(known_at)s",
+            words=list(words),
+        )
+        return {self.merges.resolve(row["entity_id"]): row["name_key"] for row in rows}
