@@ -12,7 +12,7 @@ import pytest
 from novaberg.cli.home import running_server
 from tests.support.api import eventually
 from tests.support.instance import write_connectors
-from tests.support.launch import Running, novaberg, running, up
+from tests.support.launch import novaberg, running, up
 from tests.support.scripted_ollama import Answer
 from tests.support.talk import SMALL_TALK
 
@@ -52,20 +52,20 @@ def test_the_starter_model_answers_from_memory_after_a_restart(tmp_path):
 
 
 def test_up_survives_sigkill_and_leaves_nothing_running_after_sigterm(tmp_path):
-    first = Running(tmp_path, "up", "--port", "0", connector="none")
-    api = first.api()
-    api.remember("My cat is called Brisket.", settle=False)
-    eventually(lambda: api.key in first.output.read_text())
-    assert "uses" in novaberg(tmp_path, "up", "--port", "0", connector="none").stderr
-    first.stop(signal.SIGKILL)
+    with up(tmp_path, connector="none") as first:
+        api = first.api()
+        api.remember("My cat is called Brisket.", settle=False)
+        eventually(lambda: api.key in first.output.read_text())
+        assert "Another `novaberg up`" in novaberg(tmp_path, "up", "--port", "0").stderr
+        first.stop(signal.SIGKILL)
 
-    second = Running(tmp_path, "up", "--port", "0", connector="none")
-    again = second.api()
-    again.settle()
-    facts = again.current()
-    family = family_of(second)
+    with up(tmp_path, connector="none") as second:
+        again = second.api()
+        again.settle()
+        facts = again.current()
+        family = family_of(second)
 
-    assert second.stop() == 0
+    assert second.process.returncode == 0
     assert again.key == api.key
     assert ("ME", "has_pet", "Brisket") in facts
     assert not alive(family)
@@ -109,10 +109,10 @@ def test_a_turn_whose_worker_is_killed_is_answered_by_the_next(tmp_path, servers
         running(tmp_path, "api", "--port", "0", **settings) as server,
         ThreadPoolExecutor() as pool,
     ):
-        doomed = Running(tmp_path, "worker", "--queue", "gpu", **settings)
-        answer = pool.submit(server.api().chat, "Hello")
-        eventually(lambda: model.chat_requests)
-        doomed.stop(signal.SIGKILL)
+        with running(tmp_path, "worker", "--queue", "gpu", **settings) as doomed:
+            answer = pool.submit(server.api().chat, "Hello")
+            eventually(lambda: model.chat_requests)
+            doomed.stop(signal.SIGKILL)
 
         with running(tmp_path, "worker", "--queue", "gpu", **settings):
             assert answer.result()["reply"] == "Second try."

@@ -1,10 +1,10 @@
-"""The facts and timeline entries that bear on a question, for recall and for the prompt."""
+"""The messages, facts and timeline entries that bear on a question, for recall and a turn."""
 
 import re
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
 from datetime import datetime
-from functools import lru_cache
+from functools import cache, lru_cache, partial
 from typing import Literal
 from uuid import UUID
 
@@ -12,12 +12,16 @@ from novaberg.domain.facts.canon import HAS_TYPE, IS_A, Canon
 from novaberg.domain.facts.names import ME, name_key
 from novaberg.domain.facts.proposals import Stance
 from novaberg.domain.facts.validity import Fact, Statement
+from novaberg.domain.identity import Pair
 from novaberg.domain.text.stems import stem
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.domain.timeline import TURN_LOOKS_AHEAD, TURN_LOOKS_BACK, Entry
 from novaberg.domain.timewords import find_times
 from novaberg.readmodels import timeline
 from novaberg.readmodels.fakten import Fakten, Topic, topic_of
+from novaberg.readmodels.messages import Message
+from novaberg.readmodels.recall.index import ALL_SIGNALS, Signals
+from novaberg.readmodels.recall.service import Memory, Recall
 from novaberg.readmodels.view import END_OF_TIME, View
 
 # A pasted page is searched for names and dates at its start and at its end.
@@ -32,77 +36,116 @@ Standing = Literal["superseded", "retracted"]
 _WORD = re.compile(r"\w[\w'’-]*")
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Search:
+    """`always` are relations of the person to include whatever is asked.
+
+    `for_a_turn` leaves out memories that are merely the nearest. `nearby` adds the timeline of the
+    last days and the coming fortnight.
+    """
+
+    question: str
+    now: datetime
+    limit: int
+    exclude: Collection[Message] = ()
+    signals: Signals = ALL_SIGNALS
+    always: Collection[str] = ()
+    for_a_turn: bool = False
+    nearby: bool = False
+
+
 @dataclass(frozen=True, slots=True)
-class RelevantFacts:
+class Findings:
     """`facts` are the most relevant first, and of any status.
 
     The first `asked` of them are on a relation or an entity that the question names.
-    `outdated` gives, for each recalled message that states something no longer believed, what
-    became of that and the words that said it.
+    `outdated` gives, for each memory that states something no longer believed, what became of that
+    and the words that said it. With `degraded`, only keywords were searched, for that reason.
     """
 
-    facts: list[Fact]
-    asked: int
+    memories: Sequence[Memory] = ()
+    facts: Sequence[Fact] = ()
+    asked: int = 0
+    entries: Sequence[Entry] = ()
+    outdated: Mapping[UUID, tuple[Standing, str]] = field(default_factory=dict)
+    degraded: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class _Asked:
+    """What the question's own words lead to."""
+
+    relations: set[str]
     focus: list[UUID]
-    outdated: dict[UUID, tuple[Standing, str]]
+    facts: list[Fact]
+    entries: list[Entry]
 
 
-def relevant_facts(
-    fakten: Fakten,
-    question: str,
-    recalled: Sequence[UUID],
-    now: datetime,
-    *,
-    always: Collection[str] = (),
-) -> RelevantFacts:
-    """`recalled` are message ids, best first. `always` are relations of the person to include."""
-    question = _edges(question)
+def find(recall: Recall, pair: Pair, fakten: Fakten, search: Search) -> Findings:
+    now = search.now
+    look_up = cache(partial(_look_up, fakten, search))
+    recalled = recall.search(
+        pair,
+        fakten.view,
+        search.question,
+        now,
+        limit=search.limit,
+        exclude=search.exclude,
+        signals=search.signals,
+        meanwhile=look_up,
+    )
+    asked = look_up()
+    memories = [one for one in recalled.memories if not (search.for_a_turn and one.is_filler)]
+    rank_of = {memory.message.id: rank for rank, memory in enumerate(memories)}
+    stated = [item for item in fakten.stated_in(rank_of) if item.stance == Stance.HOLDS]
+    found = asked.facts + fakten.facts(set(map(topic_of, stated)))
+    facts = list({(fact.first.id, fact.valid_from): fact for fact in found}.values())
+
+    def in_focus(fact: Fact) -> bool:
+        return any(end in asked.focus for end in fact.ends)
+
+    def named(fact: Fact) -> int:
+        return (fact.first.relation in asked.relations) + in_focus(fact)
+
+    def relevance(fact: Fact) -> tuple[object, ...]:
+        best = min(rank_of.get(item.message_id or ME, len(rank_of)) for item in fact.sources)
+        return -named(fact), not in_focus(fact), best, -fact.strength(now), fact.first.id
+
+    ordered = sorted((fact for fact in facts if fact.first.relation != HAS_TYPE), key=relevance)
+    return Findings(
+        memories,
+        ordered,
+        sum(1 for fact in ordered if named(fact)),
+        asked.entries,
+        _outdated(stated, facts, now),
+        recalled.degraded,
+    )
+
+
+def _look_up(fakten: Fakten, search: Search) -> _Asked:
+    question = _edges(search.question)
     cued = _cued_relations(fakten.canon, question)
-    named = _named_entities(fakten, question)
-    stated = [item for item in fakten.stated_in(recalled) if item.stance == Stance.HOLDS]
-    topics: set[Topic] = {(ME, relation, None) for relation in (*cued, *always)}
-    facts = fakten.facts(topics | set(map(topic_of, stated)))
+    facts = fakten.facts({(ME, relation, None) for relation in (*cued, *search.always)})
     # "My sister" brings up Lena as surely as her name does.
     reached = [
         fact.first.object_id
         for fact in facts
-        if fact.first.subject_id == ME
-        and fact.first.relation in cued
+        if fact.first.relation in cued
         and fact.first.object_id
-        and fact.status(now) == "current"
+        and fact.status(search.now) == "current"
     ]
-    focus = list(dict.fromkeys([*named, *reached]))[:MAX_FOCUS_ENTITIES]
+    focus = list(dict.fromkeys([*_named_entities(fakten, question), *reached]))[:MAX_FOCUS_ENTITIES]
     if focus:
-        topics = {(entity, relation, None) for entity in focus for relation in cued}
+        topics: set[Topic] = {(entity, relation, None) for entity in focus for relation in cued}
         facts += fakten.facts(topics | set(fakten.newest_topics(focus, STATEMENTS_OF_FOCUS)))
-    unique = {(fact.first.id, fact.valid_from): fact for fact in facts}.values()
-    rank_of = {message_id: rank for rank, message_id in enumerate(recalled)}
-
-    def relevance(fact: Fact) -> tuple[object, ...]:
-        first = fact.first
-        in_focus = first.subject_id in focus or first.object_id in focus
-        best = min(rank_of.get(item.message_id or ME, len(recalled)) for item in fact.sources)
-        return (
-            -(first.relation in cued) - in_focus,
-            not in_focus,
-            best,
-            -fact.strength(now),
-            first.id,
-        )
-
-    ordered = sorted((fact for fact in unique if fact.first.relation != HAS_TYPE), key=relevance)
-    asked = sum(1 for f in ordered if f.first.relation in cued or set(f.ends) & set(focus))
-    return RelevantFacts(ordered, asked, focus, _outdated(stated, list(unique), now))
+    entries = _entries(fakten.view, question, focus, search.now, nearby=search.nearby)
+    return _Asked(cued, focus, facts, entries)
 
 
-def relevant_entries(
+def _entries(
     view: View, question: str, focus: Collection[UUID], now: datetime, *, nearby: bool
 ) -> list[Entry]:
-    """Those in a period that the question names, and the next of those that it names itself.
-
-    With `nearby`, also the last days and the coming fortnight.
-    """
-    question = _edges(question)
+    """Those in a period that the question names, and the next of those that it names itself."""
     periods = [(at.period.start, at.period.end) for at in find_times(question, now)[:MAX_PERIODS]]
     if nearby:
         periods.append((now - TURN_LOOKS_BACK, now + TURN_LOOKS_AHEAD))

@@ -18,8 +18,7 @@ from novaberg.domain.identity import MAX_MESSAGE_CHARACTERS, storable
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.messages import Message, any_between
 from novaberg.readmodels.recall.index import Signals
-from novaberg.readmodels.recall.service import Recalled
-from novaberg.readmodels.relevant import Standing, relevant_entries, relevant_facts
+from novaberg.readmodels.relevant import Findings, Search, Standing, find
 from novaberg.readmodels.session import window
 from novaberg.workers.chore import INGESTION
 
@@ -104,31 +103,26 @@ def recall(
         raise InvalidInputError("q is empty. Give a question or some keywords.")
     signals = _signals(without or [])
     reader = read.open("messages", "fakten", "timeline")
-    recalled = Recalled([])
+    fakten, found = Fakten(reader.view), Findings()
     if reader.pair:
         if reader.min_position:
             wait_until(lambda: _is_digested(reader), WAIT_FOR_WORKERS_S)
-        recalled = reader.backend.recall.search(
-            reader.pair, reader.view, question, reader.then, limit=limit, signals=signals
-        )
-    fakten = Fakten(reader.view)
-    ids = [memory.message.id for memory in recalled.memories]
-    relevant = relevant_facts(fakten, question, ids, reader.then)
-    entries = relevant_entries(reader.view, question, relevant.focus, reader.then, nearby=False)
-    facts = sorted(relevant.facts, key=lambda fact: fact.status(reader.then) != "current")
+        search = Search(question=question, now=reader.then, limit=limit, signals=signals)
+        found = find(reader.backend.recall, reader.pair, fakten, search)
+    facts = sorted(found.facts, key=lambda fact: fact.status(reader.then) != "current")
     return RecallOut(
         memories=[
             MemoryOut(
                 **_message_out(reader, memory.message).model_dump(),
                 score=round(memory.score, 4),
                 why=list(memory.why),
-                outdated=relevant.outdated.get(memory.message.id, (None,))[0],
+                outdated=found.outdated.get(memory.message.id, (None,))[0],
             )
-            for memory in recalled.memories
+            for memory in found.memories
         ],
         facts=facts_out(reader, fakten, facts[:MAX_RECALLED_FACTS], reader.then),
-        timeline=entries_out(reader, fakten, entries[:MAX_RECALLED_ENTRIES]),
-        degraded=recalled.degraded,
+        timeline=entries_out(reader, fakten, found.entries[:MAX_RECALLED_ENTRIES]),
+        degraded=found.degraded,
     )
 
 

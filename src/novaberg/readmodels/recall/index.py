@@ -18,7 +18,7 @@ from novaberg.readmodels.recall.keywords import KeywordScorer
 from novaberg.readmodels.recall.meaning import weigh_meaning
 from novaberg.readmodels.recall.ranking import Evidence, rank
 from novaberg.readmodels.recall.reading import read
-from novaberg.readmodels.recall.speakers import Speakers
+from novaberg.readmodels.recall.speakers import Speakers, Subject
 from novaberg.readmodels.recall.threads import Layout, Threads
 from novaberg.readmodels.recall.traits import Traits
 from novaberg.readmodels.recall.vectors import VectorStore
@@ -99,9 +99,7 @@ class PairIndex:
         With `known_at`, the answer is that of an index of the messages recorded by then.
         Rows in `exclude` are not returned, and lend nothing to their neighbours.
         """
-        count = len(self)
-        if known_at is not None:
-            count = int(self._recorded_at.values.searchsorted(known_at.timestamp(), side="right"))
+        count = self._count(known_at)
         if not count or limit <= 0 or not question.text.strip():
             return []
         allowed = np.ones(count, np.bool_)
@@ -109,6 +107,26 @@ class PairIndex:
         scorer = self._scorer_for(count, signals.neighbours)
         evidence = self._gather(question, scorer, allowed, signals)
         return rank(evidence, scorer.layout, limit, neighbours=signals.neighbours)
+
+    def text_to_embed(
+        self, question: str, *, known_at: datetime | None = None, signals: Signals = ALL_SIGNALS
+    ) -> str | None:
+        """What `search` will ask `embed` for, if anything, so that a caller can start on it."""
+        if not (signals.meaning and self._vectors):
+            return None
+        return self._subject(question, self._count(known_at), signals)[1]
+
+    def _count(self, known_at: datetime | None) -> int:
+        if known_at is None:
+            return len(self)
+        return int(self._recorded_at.values.searchsorted(known_at.timestamp(), side="right"))
+
+    def _subject(self, question: str, count: int, signals: Signals) -> tuple[Subject | None, str]:
+        core = without_request(question)
+        if not signals.speaker:
+            return None, core
+        subject, rest = self._speakers.find_subject(core, count)
+        return subject, rest if _words_of(rest, detect_language(question)) else core
 
     def _scorer_for(self, count: int, neighbours: bool) -> KeywordScorer:
         """Kept from one search to the next, as long as they cover the same rows."""
@@ -129,11 +147,7 @@ class PairIndex:
             evidence.echoes = self._find_echoes(question.text, scorer.layout, allowed)
 
         # Names and time words that a signal of their own accounts for are not matched again.
-        core = to_embed = without_request(question.text)
-        if signals.speaker:
-            evidence.subject, rest = self._speakers.find_subject(core, count)
-            if _words_of(rest, language):
-                to_embed = rest
+        evidence.subject, to_embed = self._subject(question.text, count, signals)
         to_look_up = to_embed
         said_at = self._threads.said_at.values[:count]
         if signals.dates and (dated := self._dates.weigh(to_embed, question.asked_at, said_at)):
@@ -152,7 +166,7 @@ class PairIndex:
                 cosines, scorer.layout, allowed, neighbours=signals.neighbours
             )
         if signals.answer_kind:
-            evidence.kind = self._traits.of_wanted_kind(core, count)
+            evidence.kind = self._traits.of_wanted_kind(without_request(question.text), count)
         if signals.substance:
             evidence.substance = self._traits.substance(count)
             evidence.turns = scorer.layout.turns

@@ -1,6 +1,7 @@
 """Recall: from a question to the stored messages that answer it."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import datetime
 
@@ -39,6 +40,7 @@ class Recall:
     def __init__(self, indexes: IndexCache, embedder: Embedder) -> None:
         self.indexes = indexes
         self._embedder = embedder
+        self._pool = ThreadPoolExecutor(thread_name_prefix="question")
 
     def search(
         self,
@@ -50,14 +52,23 @@ class Recall:
         limit: int,
         exclude: Collection[Message] = (),
         signals: Signals = ALL_SIGNALS,
+        meanwhile: Callable[[], object] = lambda: None,
     ) -> Recalled:
+        """`meanwhile` runs, once or twice, while the question is embedded on another core."""
+        known_at = None if view.known_at == END_OF_TIME else view.known_at
+
         def rank(embedder: Embedder | None) -> dict[int, Hit]:
             with self.indexes.current(pair, embedder.identity if embedder else None) as loaded:
+                text = loaded.index.text_to_embed(question, known_at=known_at, signals=signals)
+                vector = (
+                    self._pool.submit(embedder.embed_query, text) if embedder and text else None
+                )
+                meanwhile()
                 excluded = (loaded.row_of(message.position) for message in exclude)
                 hits = loaded.index.search(
-                    Question(question, asked_at, embedder.embed_query if embedder else None),
+                    Question(question, asked_at, (lambda _: vector.result()) if vector else None),
                     limit=limit,
-                    known_at=None if view.known_at == END_OF_TIME else view.known_at,
+                    known_at=known_at,
                     exclude=[row for row in excluded if row is not None],
                     signals=signals,
                 )

@@ -2,7 +2,7 @@
 
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.readmodels.fakten import Fakten
-from novaberg.readmodels.relevant import relevant_entries, relevant_facts
+from novaberg.readmodels.relevant import Search, find
 from novaberg.workers.turn.prompt import history_that_fits, is_small
 from novaberg.workers.turn.state import Turn
 
@@ -24,33 +24,24 @@ QUESTION_CHARACTERS = 1000
 
 
 def gather_context(turn: Turn) -> str:
-    backend, view = turn.backend, turn.backend.view(turn.pair)
     small = is_small(turn)
-    question = _question(turn)
-    recalled = backend.recall.search(
-        turn.pair,
-        view,
-        question,
-        turn.now,
+    fakten = Fakten(turn.backend.view(turn.pair))
+    search = Search(
+        question=_question(turn),
+        now=turn.now,
         limit=MEMORIES_FOR_SMALL_MODELS if small else MEMORIES,
         exclude=[*history_that_fits(turn), *turn.messages],
-    )
-    turn.memories = [memory for memory in recalled.memories if not memory.is_filler]
-    fakten = Fakten(view)
-    relevant = relevant_facts(
-        fakten,
-        question,
-        [memory.message.id for memory in turn.memories],
-        turn.now,
         always=() if small else ALWAYS_IN_MIND,
+        for_a_turn=True,
+        nearby=not small,
     )
-    turn.facts = relevant.facts[: relevant.asked or None] if small else relevant.facts
-    turn.outdated = relevant.outdated
+    found = find(turn.backend.recall, turn.pair, fakten, search)
+    turn.memories, turn.outdated = list(found.memories), dict(found.outdated)
+    turn.facts = list(found.facts[: found.asked or None] if small else found.facts)
     turn.names = fakten.names(end for fact in turn.facts for end in fact.ends)
-    turn.relations = fakten.canon
-    turn.entries = relevant_entries(view, question, relevant.focus, turn.now, nearby=not small)
+    turn.relations, turn.entries = fakten.canon, list(found.entries)
     note = f"{len(turn.memories)} memories, {len(turn.facts)} facts, {len(turn.entries)} entries"
-    return f"{note}; keywords only: {recalled.degraded}" if recalled.degraded else note
+    return f"{note}; keywords only: {found.degraded}" if found.degraded else note
 
 
 def _question(turn: Turn) -> str:
