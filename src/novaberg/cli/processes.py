@@ -4,6 +4,7 @@ import gc
 import logging
 import os
 import sys
+import threading
 from contextlib import ExitStack, suppress
 
 from novaberg.api.app import create_app
@@ -16,12 +17,14 @@ from novaberg.cli.stack.ollama import find_local_ollama
 from novaberg.domain.errors import UnavailableError
 from novaberg.domain.reader import read
 from novaberg.ollama.embedders import check_admission
+from novaberg.readmodels.messages import latest_pairs
 from novaberg.settings import Settings
 from novaberg.workers.runtime import WorkerKind, running_projections, running_worker
 
 # Python's default of 5 ms would be added to each of a turn's many short waits for the database
 # whenever another thread computes.
 THREAD_SWITCH_S = 0.0005
+PAIRS_LOADED_AT_START = 3
 
 
 def run_api(settings: Settings, host: str, port: int, workers: list[WorkerKind]) -> None:
@@ -32,6 +35,7 @@ def run_api(settings: Settings, host: str, port: int, workers: list[WorkerKind])
         listener = stack.enter_context(listen(host, port))
         backend = stack.enter_context(open_backend(settings))
         _warm_up(backend)
+        threading.Thread(target=_load_indexes, args=[backend], daemon=True).start()
         stack.enter_context(running_projections(backend))
         for kind in workers:
             stack.enter_context(running_worker(backend, kind))
@@ -73,3 +77,11 @@ def _warm_up(backend: Backend) -> None:
     # An embedder on a server that is down now does not keep the memory API from starting.
     with suppress(UnavailableError):
         check_admission(backend.embedder)
+
+
+def _load_indexes(backend: Backend) -> None:
+    """A large index takes seconds to load, so do it for those most likely to speak next."""
+    with suppress(UnavailableError):
+        for ref in latest_pairs(backend.database, PAIRS_LOADED_AT_START):
+            if pair := backend.keys.pair(ref):
+                backend.recall.warm_up(pair)

@@ -152,3 +152,13 @@ def any_between(view: View, after: int, through: int) -> bool:
             through=through,
         )
     )
+
+
+def latest_pairs(database: Database, limit: int) -> list[UUID]:
+    """Those whose last message was recorded most recently."""
+    rows = database.rows(
+        "SELECT ref FROM pairs, LATERAL (SELECT max(position) FROM messages WHERE pair_ref = ref) m"
+        " WHERE m.max IS NOT NULL ORDER BY m.max DESC LIMIT %s",
+        [limit],
+    )
+    return [row["ref"] for row in rows]

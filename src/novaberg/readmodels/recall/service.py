@@ -42,6 +42,11 @@ class Recall:
         self._embedder = embedder
         self._pool = ThreadPoolExecutor(thread_name_prefix="question")
 
+    def warm_up(self, pair: Pair) -> None:
+        """Load the pair's index before its first question needs it."""
+        with self.indexes.current(pair, self._embedder.identity):
+            pass
+
     def search(
         self,
         pair: Pair,

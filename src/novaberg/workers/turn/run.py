@@ -11,6 +11,7 @@ from novaberg.domain.events.envelope import SYSTEM
 from novaberg.domain.identity import Pair, storable
 from novaberg.domain.session import bundle_size, language_of
 from novaberg.eventstore.log import ErasedMeanwhileError
+from novaberg.eventstore.recorder import AlreadyRecordedError
 from novaberg.ollama.connectors import Role
 from novaberg.ollama.errors import ModelError
 from novaberg.projections.owed import Work
@@ -36,13 +37,12 @@ def _step(backend: Backend, pair: Pair) -> bool:
     try:
         for stage in STAGES:
             _run(stage, turn)
-    except ErasedMeanwhileError:
+        _release(turn)
+    except (ErasedMeanwhileError, AlreadyRecordedError):
         raise
     except Exception as error:
         code = error.code if isinstance(error, ModelError) else "internal"
         _fail(turn, code, f"{report(f'Turn {turn.id}', error)} {MESSAGE_IS_KEPT}")
-    else:
-        _release(turn)
     return True
 
 
