@@ -1,0 +1,1 @@
+"""The rules of the Sachlage, the running picture of what the talk is about."""

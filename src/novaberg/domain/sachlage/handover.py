@@ -1,0 +1,77 @@
+"""From the properties that the person stated to claims for the fact writer."""
+
+from collections.abc import Iterator
+from datetime import datetime
+
+from novaberg.domain.events.sachlage import Picture
+from novaberg.domain.facts.canon import HAS_TYPE, Canon, Relation
+from novaberg.domain.facts.proposals import Claim, EntityType, Named
+from novaberg.domain.reader import names_in
+from novaberg.domain.reader.clauses import clauses
+from novaberg.domain.reader.message import MAX_QUOTE_CHARS, parse
+from novaberg.domain.sachlage.binding import contains, plain_words
+from novaberg.domain.timewords import find_times
+
+# Besides these, a property may be called like the relation itself.
+_PROPERTIES = {
+    "lives_in": "residence, place of residence, home town, home city, wohnort, wohnsitz, wohnt in",
+    "born_in": "birthplace, place of birth, geburtsort",
+    "comes_from": "origin, herkunft, herkunftsort",
+    "works_in": "place of work, arbeitsort",
+    "works_at": "employer, company, arbeitgeber, firma",
+    "works_as": "job, profession, occupation, beruf",
+    "birthday": "date of birth, geburtstag, geburtsdatum",
+    "has_hobby": "hobby",
+    "allergic_to": "allergy, allergie",
+    "speaks": "language, sprache",
+    "located_in": "location, standort, lage",
+}
+_RELATIONS = {name: key for key, names in _PROPERTIES.items() for name in names.split(", ")}
+_TYPES = {"person": EntityType.PERSON, "place": EntityType.PLACE}
+_DATED_VALUE = "birthday"
+# The reader's cues that only say what a sentence is about.
+_HARMLESS_CUES = frozenset({"fact", "work_talk", "leisure", "habit"})
+
+
+def claims_in(picture: Picture, canon: Canon, text: str, said_at: datetime) -> list[Claim]:
+    """Those that one plain sentence of the person's message `text` bears out."""
+    candidates = [
+        (matter.name, subject_type, relation, known.value)
+        for matter in picture.objects
+        if (subject_type := _TYPES.get(matter.kind or ""))
+        for known in matter.known
+        if known.speaker == "user" and not known.citation
+        if (relation := _relation(known.property, canon))
+    ]
+    sentences = list(_plain_sentences(text)) if candidates else []
+    claims = []
+    for name, subject_type, relation, value in candidates:
+        for sentence in sentences:
+            # A property has no validity of its own, so what is dated is left to the readers.
+            dated = relation.name != _DATED_VALUE and find_times(sentence, said_at)
+            named = plain_words(name) in map(plain_words, names_in(sentence))
+            if named and contains(sentence, value) and not dated:
+                target = Named(value) if relation.object else value
+                claims.append(Claim(Named(name), subject_type, relation.name, target, sentence))
+                break
+    return claims
+
+
+def _relation(property_name: str, canon: Canon) -> Relation | None:
+    words = plain_words(property_name)
+    name = _RELATIONS.get(" ".join(words), "_".join(words))
+    return None if name == HAS_TYPE else canon.get(name)
+
+
+def _plain_sentences(text: str) -> Iterator[str]:
+    """In the present: no question, denial, wish or doubt, and nothing once a story begins."""
+    for sentence in parse(text):
+        if not sentence.cues.isdisjoint(("fiction", "role_play")):
+            return
+        tokens = sentence.tokens
+        parts = clauses(tokens, sentence.asks, sentence.grammar.verb_second)
+        plain = sentence.cues <= _HARMLESS_CUES and all(clause.asserts for clause in parts)
+        if tokens and plain and not any(token.has("NOT", "PAST", "MODAL") for token in tokens):
+            words = text[tokens[0].start : tokens[-1].end]
+            if len(words) <= MAX_QUOTE_CHARS:
+                yield words

@@ -1,0 +1,232 @@
+"""What the model proposes as the next picture, and what code makes of that."""
+
+import re
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Annotated, Literal
+from uuid import UUID
+
+from pydantic import AfterValidator, BaseModel
+
+from novaberg.domain.events.envelope import Observer
+from novaberg.domain.events.sachlage import Doubt, Gap, Holder, Known, Matter, Picture
+from novaberg.domain.facts.names import value_key
+from novaberg.domain.identity import storable
+from novaberg.domain.sachlage.binding import contains
+from novaberg.domain.text.words import content_words, split_words
+
+MAX_OBJECTS = 8
+MAX_KNOWN = 12
+MAX_GAPS = 5
+MAX_DOUBTS = 3
+MAX_TEXT_CHARACTERS = 320
+PLAUSIBILITY_CHARACTERS = 1200
+
+_NO_VALUE = re.compile(
+    r"[\W_]*(user|assistant|nutzer|unknown|unbekannt|unclear|unklar|open|offen|null|none|n/a|tbd"
+    r"|not (yet )?(known|given|stated|specified|mentioned)|unspecified|keine angabe"
+    r"|(noch )?nicht (bekannt|genannt|angegeben))?[\W_]*|<.*>",
+    re.IGNORECASE,
+)
+_SENTENCE = re.compile(r"[^.!?\n]+[.!?\n]*")
+
+
+def _tidy(text: str) -> str:
+    return " ".join(storable(text).split())[:MAX_TEXT_CHARACTERS]
+
+
+def _not_blank(text: str) -> str:
+    if not text:
+        raise ValueError("must not be empty")
+    return text
+
+
+Text = Annotated[str, AfterValidator(_tidy)]
+Name = Annotated[Text, AfterValidator(_not_blank)]
+
+
+class ProposedValue(BaseModel):
+    property: Text
+    value: Text | None
+    speaker: Observer | None = None
+
+
+class ProposedGap(BaseModel):
+    property: Text
+    holder: Holder | None = None
+    critical: bool = False
+
+
+class ProposedDoubt(BaseModel):
+    claim: Text
+    reason: Text
+    finding: Literal["plausible", "worth_asking", "conflict", "impossible"]
+
+
+class ProposedObject(BaseModel):
+    name: Name
+    kind: Literal["thing", "person", "place", "process", "request"]
+    acute: bool
+    known: list[ProposedValue]
+    open: list[ProposedGap]
+    doubts: list[ProposedDoubt]
+
+
+class SachlageUpdate(BaseModel):
+    topic: Name
+    subject: Name
+    aim: Text
+    manner: Text
+    objects: list[ProposedObject]
+
+
+@dataclass(frozen=True, slots=True)
+class Said:
+    """A message as the model saw it. `new` ones came after the previous picture."""
+
+    id: UUID
+    role: Observer
+    text: str
+    new: bool
+
+
+def is_real(value: str | None) -> bool:
+    return value is not None and not _NO_VALUE.fullmatch(value)
+
+
+def next_picture(
+    update: SachlageUpdate,
+    talk: Sequence[Said],
+    previous: Picture | None,
+    resumed: Picture | None = None,
+) -> Picture:
+    """Objects take over from their namesakes before. Only `previous` continues a streak."""
+    running = _by_name(previous)
+    earlier = {key: one.model_copy(update={"streak": 0}) for key, one in _by_name(resumed).items()}
+    namesakes: dict[str, list[ProposedObject]] = {}
+    for proposed in update.objects:
+        namesakes.setdefault(value_key(proposed.name), []).append(proposed)
+    objects = [
+        _matter(group, running.get(key) or earlier.get(key), talk)
+        for key, group in namesakes.items()
+    ]
+    return Picture(
+        topic=update.topic,
+        subject=update.subject,
+        aim=update.aim or None,
+        manner=update.manner or None,
+        objects=tuple(sorted(objects, key=lambda one: not one.acute)[:MAX_OBJECTS]),
+    )
+
+
+def newly_stated(matter: Matter, before: Iterable[Picture]) -> list[Known]:
+    """The values that go into the object's history. One copied from there is in it already."""
+    namesakes = filter(None, (_by_name(one).get(value_key(matter.name)) for one in before))
+    carried = {(one.property, one.value, one.sources) for old in namesakes for one in old.known}
+    return [
+        one
+        for one in matter.known
+        if (one.property, one.value, one.sources) not in carried
+        and not (one.citation and one.citation.kind == "value")
+    ]
+
+
+def sources_of(picture: Picture, shown: Sequence[Said], older: Mapping[UUID, str]) -> set[UUID]:
+    """What the picture carries words of. It never rests on the picture before, so no chain grows.
+
+    Of the `older` messages behind that one, those stay that a word can only have come from.
+    """
+    sources = {said.id for said in shown}
+    texts = [picture.topic, picture.subject, picture.aim, picture.manner]
+    for matter in picture.objects:
+        sources.update(matter.sources, *(one.sources for one in matter.known))
+        texts += [gap.property for gap in matter.open]
+        texts += [one.property for one in matter.known]
+        texts += [text for doubt in matter.doubts for text in (doubt.claim, doubt.reason)]
+        texts.append(matter.when.title_word if matter.when else None)
+    accounted = [said.text for said in shown] + [older[key] for key in sources & older.keys()]
+    unexplained = _words(filter(None, texts)) - _words(accounted)
+    for message_id, text in older.items():
+        if explained := unexplained & _words([text]):
+            sources.add(message_id)
+            unexplained -= explained
+    return sources
+
+
+def _by_name(picture: Picture | None) -> dict[str, Matter]:
+    return {value_key(one.name): one for one in picture.objects} if picture else {}
+
+
+def _matter(group: Sequence[ProposedObject], before: Matter | None, talk: Sequence[Said]) -> Matter:
+    first, acute = group[0], any(one.acute for one in group)
+    before = before or Matter(name=first.name, acute=False, sources=_origin(first.name, talk))
+    old = {value_key(one.property): one for one in before.known}
+    values = [value for one in group for value in one.known if value.property]
+    known = {
+        key: _known(value, old.get(key), talk, acute)
+        for value in values
+        if is_real(value.value) and (key := value_key(value.property))
+    }
+    holders = {value_key(gap.property): gap.holder for gap in before.open}
+    proposed = [gap for one in group for gap in one.open if gap.property]
+    proposed += [ProposedGap(property=value.property) for value in values]
+    gaps: dict[str, Gap] = {}
+    for gap in proposed:
+        if (key := value_key(gap.property)) not in known:
+            holder = gap.holder or holders.get(key, "user")
+            gaps.setdefault(key, Gap(property=gap.property, holder=holder, critical=gap.critical))
+    doubts = _doubts([doubt for one in group for doubt in one.doubts], talk)
+    return before.model_copy(
+        update={
+            "kind": first.kind,
+            "acute": acute,
+            "known": tuple(known.values())[:MAX_KNOWN],
+            "open": tuple(gaps.values())[:MAX_GAPS] if acute else (),
+            "doubts": doubts if acute else (),
+            "streak": before.streak + 1 if acute else 0,
+        }
+    )
+
+
+def _known(proposed: ProposedValue, old: Known | None, talk: Sequence[Said], acute: bool) -> Known:
+    value = proposed.value or ""
+    saying = [said for said in talk if contains(said.text, value)]
+    if old and value_key(old.value) == value_key(value):
+        again = [said.id for said in saying if said.new and said.role == "user"]
+        return old.model_copy(update={"sources": (again[-1],), "speaker": "user"}) if again else old
+    roles = {said.role for said in saying}
+    # The words outrank the model's opinion of who said them.
+    speaker = proposed.speaker if not roles or proposed.speaker in roles else saying[0].role
+    return Known(
+        property=old.property if old else proposed.property,
+        value=value,
+        speaker=speaker if acute else None,
+        sources=_origin(value, talk),
+    )
+
+
+def _origin(words: str, talk: Sequence[Said]) -> tuple[UUID, ...]:
+    """The message that says the words, the person's for choice. Failing that, any may have."""
+    saying = [said for said in talk if contains(said.text, words)]
+    own = [said for said in saying if said.role == "user"]
+    return tuple(said.id for said in own[-1:] or saying[-1:] or talk)
+
+
+def _doubts(proposed: Sequence[ProposedDoubt], talk: Sequence[Said]) -> tuple[Doubt, ...]:
+    """Only what the person has just asserted is doubted, never what they asked."""
+    asserted = _words(
+        sentence
+        for said in talk
+        if said.new and said.role == "user"
+        for sentence in _SENTENCE.findall(said.text[:PLAUSIBILITY_CHARACTERS])
+        if "?" not in sentence
+    )
+    return tuple(
+        Doubt(claim=doubt.claim, finding=doubt.finding, reason=doubt.reason)
+        for doubt in proposed
+        if doubt.finding != "plausible" and doubt.reason and asserted & _words([doubt.claim])
+    )[:MAX_DOUBTS]
+
+
+def _words(texts: Iterable[str]) -> set[str]:
+    return {word for text in texts for word in content_words(split_words(text), None)}

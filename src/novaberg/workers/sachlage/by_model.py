@@ -1,0 +1,196 @@
+"""After the reply: the analysis model draws the next picture, and code checks and binds it."""
+
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
+from uuid import UUID
+
+from novaberg.bootstrap import Backend
+from novaberg.commands.clarifications import Clarifier
+from novaberg.commands.sachlage import hand_over, picture_drafts, work_done
+from novaberg.domain.errors import NovabergError
+from novaberg.domain.events.conversation import StageRun
+from novaberg.domain.events.envelope import Draft
+from novaberg.domain.events.sachlage import Matter, Picture, SachlageDrawn
+from novaberg.domain.facts.names import value_key
+from novaberg.domain.identity import Pair
+from novaberg.domain.sachlage.binding import entities_matching, with_times
+from novaberg.domain.sachlage.clarification import entity_meant
+from novaberg.domain.sachlage.mentions import edges
+from novaberg.domain.sachlage.resolver import resolved
+from novaberg.domain.sachlage.update import Said, next_picture, sources_of
+from novaberg.domain.session import language_of, session_start
+from novaberg.ollama.connectors import Role
+from novaberg.ollama.errors import GaveWayError, ModelError
+from novaberg.projections.sachlage import UPDATE_STAGE, Due
+from novaberg.readmodels import messages, sachlage
+from novaberg.readmodels.fakten import Fakten
+from novaberg.readmodels.messages import Message
+from novaberg.readmodels.sachlage import Stored
+from novaberg.workers.chore import TURN, Chore
+from novaberg.workers.reading import READ_BY_RULES
+from novaberg.workers.sachlage.asking import Analyst
+from novaberg.workers.sachlage.offers import gather_offers
+from novaberg.workers.sachlage.topics import earlier_topic
+
+# Turns that follow each other faster than the model reads share one update.
+MESSAGES_PER_UPDATE = 6
+EARLIER_ENTRIES = 6
+MESSAGES_FOR_BINDING = 10
+PROMPT_HASH_SHOWN = 8
+
+
+def _owed(backend: Backend) -> list[UUID]:
+    has_model = backend.gateway.has(Role.ANALYSIS)
+    return sachlage.pairs_owed(backend.database, [Due.CHAT]) if has_model else []
+
+
+def _step(backend: Backend, pair: Pair) -> bool:
+    if not backend.gateway.has(Role.ANALYSIS) or backend.choice.loading():
+        return False
+    batch = sachlage.ready(backend.view(pair), Due.CHAT, MESSAGES_PER_UPDATE)
+    if batch:
+        _Update(backend, pair, batch).run()
+    return bool(batch)
+
+
+class _Update:
+    def __init__(self, backend: Backend, pair: Pair, batch: Sequence[Message]) -> None:
+        self._backend, self._pair, self._batch = backend, pair, batch
+        self._view = backend.view(pair)
+        self._last = batch[-1]
+        self._text = "\n".join(edges(message.text) for message in batch)
+        self._turn_id = messages.turn_of(self._view, self._last.id)
+        before, new = sachlage.talk_around(self._view, batch, EARLIER_ENTRIES)
+        before = before[session_start([one.said_at for one in before], batch[0].said_at) :]
+        self._shown = [*before, *new]
+        self._talk = [Said(one.id, one.role, one.text, one in new) for one in self._shown]
+        written = [one.text for one in self._shown if one.role == "user"]
+        language = language_of(backend.preferences(pair.user).language, written)
+        self._analyst = Analyst(backend, pair, language)
+        self._stages: list[StageRun] = []
+
+    def run(self) -> None:
+        backend, pair, turn_id = self._backend, self._pair, self._turn_id
+        drawn, drafts = self._draw() or (None, [])
+        ids = [message.id for message in self._batch]
+        done = work_done(ids, self._stages, self._analyst.calls, turn_id)
+        with backend.interpreting(pair):
+            if drawn and backend.gateway.connector.reads_facts:
+                drafts += hand_over(backend, pair, drawn, self._batch, turn_id)
+            backend.record(pair, [*drafts, done])
+
+    def _draw(self) -> tuple[SachlageDrawn, list[Draft]] | None:
+        """None if the update failed, which leaves the previous picture standing."""
+        said_at = self._last.said_at
+        last = sachlage.latest(self._view, said_at)
+        running = sachlage.unless_lapsed(last, said_at)
+        previous = running if running and not running.stand_in else None
+        earlier = self._earlier_topic(previous)
+        update = None
+        with self._stage(UPDATE_STAGE):
+            today = self._last.local_time.date().isoformat()
+            update = self._analyst.update(self._talk, previous, earlier, today)
+        if update is None:
+            return None
+        before = [one.picture if one else Picture() for one in (previous, earlier)]
+        older = self._texts_behind(previous, earlier)
+        picture = self._resolved(self._bound(next_picture(update, self._talk, *before)), older)
+        resumed = earlier and value_key(earlier.picture.topic or "") == value_key(update.topic)
+        call = self._analyst.calls[0]
+        drawn = SachlageDrawn(
+            picture=picture,
+            origin=sachlage.origin_after(last, said_at),
+            reader=f"sachlage/{call.model}/{call.prompt_hash[:PROMPT_HASH_SHOWN]}",
+            stand_in=False,
+            message_id=self._last.id,
+            said_at=said_at,
+            resumes=earlier.id if earlier and resumed else None,
+        )
+        sources = sources_of(picture, self._talk, older)
+        return drawn, picture_drafts(drawn, sources, before, self._turn_id)
+
+    @contextmanager
+    def _stage(self, name: str) -> Iterator[None]:
+        """Records how it went, and goes on after a failure. Giving way is none."""
+        started, problem = time.perf_counter(), None
+        try:
+            yield
+        except GaveWayError:
+            raise
+        except NovabergError as error:
+            problem = error.code if isinstance(error, ModelError) else type(error).__name__
+        ms = round((time.perf_counter() - started) * 1000, 1)
+        outcome = "failed" if problem else "done"
+        self._stages.append(StageRun(stage=name, outcome=outcome, ms=ms, note=problem))
+
+    def _skipped(self, name: str, why: str) -> None:
+        self._stages.append(StageRun(stage=name, outcome="skipped", ms=0, note=why))
+
+    def _earlier_topic(self, previous: Stored | None) -> Stored | None:
+        with self._stage("earlier_topic"):
+            topic = previous.picture.topic if previous else None
+            return earlier_topic(self._backend, self._pair, self._text, topic)
+        return None
+
+    def _texts_behind(self, *pictures: Stored | None) -> dict[UUID, str]:
+        """Newest first."""
+        found = messages.by_id(self._view, {key for one in pictures if one for key in one.sources})
+        return {one.id: one.text for one in sorted(found.values(), key=lambda one: -one.position)}
+
+    def _bound(self, picture: Picture) -> Picture:
+        view, last = self._view, self._last
+        fakten = Fakten(view)
+        clarifier = Clarifier(fakten, last.said_at, last.said_at)
+        recent = [*messages.said_before(view, [last], MESSAGES_FOR_BINDING - 1)[last.id], last]
+        spotted = [one for message in recent for one in clarifier.meant(message, last.said_at)]
+        names = fakten.names(entity_id for one in spotted for entity_id in one.candidates)
+        magnets = [(one.mention.text, key) for one in spotted for key in one.candidates]
+        magnets += [(name, entity_id) for entity_id, name in names.items()]
+        fresh = [message.id for message in self._batch]
+        entries = sachlage.entered_by(view, fresh)
+
+        def entity_of(matter: Matter) -> UUID | None:
+            if matching := entities_matching(matter.name, magnets):
+                only = matching.pop() if len(matching) == 1 else None
+                matter = matter.model_copy(update={"entity_id": only})
+            return entity_meant(matter, clarifier.cases.values(), last.said_at)
+
+        objects = (
+            with_times(matter, self._text, last.local_time, fresh, entries).model_copy(
+                update={"entity_id": entity_of(matter)}
+            )
+            for matter in picture.objects
+        )
+        return picture.model_copy(update={"objects": tuple(objects)})
+
+    def _resolved(self, picture: Picture, older: dict[UUID, str]) -> Picture:
+        if not any(matter.open for matter in picture.objects):
+            self._skipped("resolver", "nothing is open")
+            return picture
+        analyst = self._analyst
+        offers = gather_offers(
+            self._backend,
+            self._pair,
+            picture.objects,
+            self._shown,
+            self._last.local_time,
+            analyst.language,
+            analyst.blocks()("the_user"),
+        )
+        if not offers:
+            self._skipped("resolver", "nothing to offer")
+            return picture
+        # The update is too dear to lose to a waiting turn, whose own update resolves again.
+        with suppress(GaveWayError):
+            with self._stage("resolver"):
+                claims = analyst.resolve(picture, offers, sources_of(picture, self._talk, older))
+                return resolved(picture, offers, claims)
+            return picture
+        self._skipped("resolver", GaveWayError.code)
+        return picture
+
+
+SACHLAGE_BY_MODEL = Chore(
+    "sachlage_by_model", "cpu", _owed, _step, after=(TURN, READ_BY_RULES.name)
+)

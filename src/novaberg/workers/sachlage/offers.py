@@ -1,0 +1,119 @@
+"""What memory can offer the resolver for the gaps of a picture."""
+
+from collections.abc import Sequence
+from datetime import datetime
+
+from novaberg.bootstrap import Backend
+from novaberg.domain.events.sachlage import Citation, Matter
+from novaberg.domain.facts.canon import HAS_TYPE
+from novaberg.domain.facts.names import ME, value_key
+from novaberg.domain.identity import Pair
+from novaberg.domain.sachlage.binding import contains, references_of
+from novaberg.domain.sachlage.resolver import Offer
+from novaberg.domain.text.language import Language
+from novaberg.readmodels import sachlage
+from novaberg.readmodels.fakten import Fakten
+from novaberg.readmodels.mappe import read_mappe
+from novaberg.readmodels.messages import Message
+
+MAX_FACTS = 8
+MAX_VALUES = 4
+MAX_ENTRIES = 5
+MAX_MEMORIES = 8
+_ISO_CHARACTERS = {"year": 4, "month": 7, "day": 10, "minute": 16}
+
+
+def gather_offers(
+    backend: Backend,
+    pair: Pair,
+    objects: Sequence[Matter],
+    shown: Sequence[Message],
+    now: datetime,
+    language: Language,
+    the_user: str,
+) -> list[Offer]:
+    """In order of trust. `shown` are the messages that the update has seen already."""
+    fakten = Fakten(backend.view(pair))
+    wanting = [matter for matter in objects if matter.open]
+    facts = _facts(fakten, wanting, objects, now, language, the_user)
+    question = " ".join(
+        words for one in wanting for words in (one.name, *(gap.property for gap in one.open))
+    )
+    recalled = backend.recall.search(
+        pair, fakten.view, question, now, limit=MAX_MEMORIES, exclude=shown
+    )
+    memories = [
+        Offer(
+            Citation(kind="memory", id=said.id),
+            f"{said.local_time.date()}, {said.role}: {said.text}",
+            (said.id,),
+        )
+        for said in (memory.message for memory in recalled.memories if not memory.is_filler)
+    ]
+    return [*facts, *_values(fakten, wanting, facts), *_entries(fakten, wanting, now), *memories]
+
+
+def _facts(
+    fakten: Fakten,
+    wanting: Sequence[Matter],
+    objects: Sequence[Matter],
+    now: datetime,
+    language: Language,
+    the_user: str,
+) -> list[Offer]:
+    # Somebody who is only asked about is often not acute, but stands in the name of what is.
+    bound = {
+        fakten.merges.resolve(one.entity_id)
+        for one in objects
+        if one.entity_id and any(contains(other.name, one.name) for other in wanting)
+    }
+    facts = [
+        fact
+        for fact in read_mappe(fakten, bound, now).facts
+        if fact.status(now) != "past" and fact.first.relation != HAS_TYPE
+    ][:MAX_FACTS]
+    names = fakten.names(end for fact in facts for end in fact.ends) | {ME: the_user}
+    offers = []
+    for fact in facts:
+        said = fact.first
+        target = names[said.object_id] if said.object_id else said.value or ""
+        text = fakten.canon[said.relation].sentence(language, names[said.subject_id], target)
+        if fact.status(now) == "future":
+            text += f" ({_when(fact.valid_from, fact.precision, now)} →)"
+        keys = (said.key_id,) if said.key_id else ()
+        offers.append(Offer(Citation(kind="fact", id=said.id), text, keys))
+    return offers
+
+
+def _values(fakten: Fakten, wanting: Sequence[Matter], facts: Sequence[Offer]) -> list[Offer]:
+    """A stored value can only close a gap of its own name, so no other is offered."""
+    gaps = {(value_key(one.name), value_key(gap.property)) for one in wanting for gap in one.open}
+    on_offer = {offer.citation for offer in facts}
+    return [
+        Offer(
+            Citation(kind="value", id=held.id),
+            f"{held.object}, {held.known.property}: {held.known.value}",
+            (held.id,),
+            stored=(held.object, held.known),
+        )
+        for held in reversed(sachlage.values_of(fakten.view, [one.name for one in wanting]))
+        if held.valid_to is None and held.known.citation not in on_offer
+        if (value_key(held.object), value_key(held.known.property)) in gaps
+    ][:MAX_VALUES]
+
+
+def _entries(fakten: Fakten, wanting: Sequence[Matter], now: datetime) -> list[Offer]:
+    references = [reference for matter in wanting for reference in references_of(matter)]
+    return [
+        Offer(
+            Citation(kind="entry", id=entry.id),
+            f"{_when(entry.starts_at, entry.precision, now)}: {entry.title}",
+            (entry.key_id,),
+            entry_id=entry.chain_id,
+        )
+        for entry in sachlage.entries_for(fakten.view, references, now)[:MAX_ENTRIES]
+    ]
+
+
+def _when(at: datetime, precision: str, now: datetime) -> str:
+    return at.astimezone(now.tzinfo).isoformat(" ")[: _ISO_CHARACTERS[precision]]
