@@ -9,9 +9,11 @@ from typing import Literal
 from dramatiq import Worker
 
 from novaberg.bootstrap import Backend
+from novaberg.readmodels.living.indexes import node_indexes
 from novaberg.workers.chore import Queue
 from novaberg.workers.chores import CHORES
 from novaberg.workers.faults import report
+from novaberg.workers.living.daily import run_daily
 from novaberg.workers.queues import Queues
 
 WorkerKind = Literal["gpu", "cpu"]
@@ -22,6 +24,7 @@ SWEEP_EVERY_S = 2.0
 PROJECT_EVERY_S = 0.5
 REPAIR_EVERY_S = 5.0
 EXPIRE_TRACES_EVERY_S = 3600.0
+DAILY_RUN_EVERY_S = 86_400.0
 IDLE_THREAD_WAKES_MS = 100
 # A turn that is cut off after this stays owed, and is run again after the next start.
 GRACE_ON_STOP_MS = 3000
@@ -61,6 +64,7 @@ def running_projections(backend: Backend) -> Iterator[None]:
         _every(PROJECT_EVERY_S, "Projecting", backend.projections.catch_up),
         _every(REPAIR_EVERY_S, "Checking the read tables", repair),
         _every(EXPIRE_TRACES_EVERY_S, "Dropping old traces", backend.traces.drop_expired),
+        _every(DAILY_RUN_EVERY_S, "The daily run", partial(run_daily, backend)),
         _dropping_erased(backend),
     ):
         yield
@@ -79,7 +83,11 @@ def _stop(workers: list[Worker]) -> None:
 
 @contextmanager
 def _dropping_erased(backend: Backend) -> Iterator[None]:
-    with _every(SWEEP_EVERY_S, "Dropping erased indexes", backend.recall.indexes.drop_erased):
+    def drop() -> None:
+        backend.recall.indexes.drop_erased()
+        node_indexes(backend.database).drop_erased(backend.database)
+
+    with _every(SWEEP_EVERY_S, "Dropping erased indexes", drop):
         yield
 
 

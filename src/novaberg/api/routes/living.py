@@ -1,0 +1,213 @@
+"""The living memory: KZG entries, LZG nodes and edges, and the daily run."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import datetime
+from itertools import islice
+from typing import Any
+from uuid import UUID
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Calling, Read, Reader, Reading, wait_until
+from novaberg.api.fields import DEFAULT_PAGE, After, Limit, bad_cursor, entity_id_out
+from novaberg.domain.events.envelope import Observer
+from novaberg.domain.events.living import Gist, Labels
+from novaberg.domain.living.edges import Layer
+from novaberg.domain.periods import Precision
+from novaberg.readmodels.fakten import Fakten
+from novaberg.readmodels.living import kzg, lzg, tasks
+from novaberg.readmodels.messages import public_ids
+from novaberg.workers.living.daily import run_daily
+
+router = APIRouter()
+
+# With min_position, a fresh message gets this long to be rated and promoted.
+WAIT_FOR_WORKERS_S = 5.0
+DIGITS = 4
+_CURSOR = re.compile(r"([0-9]{1,18})(?:-([0-9]{1,9}))?")
+
+
+class MagnetOut(BaseModel):
+    id: str
+    name: str
+
+
+class TimeOut(BaseModel):
+    start: datetime
+    end: datetime
+    precision: Precision
+    entry_id: UUID | None = Field(description="the timeline entry that it follows")
+
+
+class GistOut(Labels):
+    id: UUID
+    text: str
+    observer: Observer
+    name: str | None = Field(description="the speaker's")
+    message_id: str
+    turn_id: UUID | None
+    said_at: datetime
+    salience: float
+    entities: list[MagnetOut]
+    time: TimeOut | None
+
+
+class KzgEntryOut(GistOut):
+    count: int
+    raw: float
+    weight: float
+    expires_at: datetime
+    node_id: UUID | None = Field(description="the node that it repeats")
+
+
+class KzgOut(BaseModel):
+    entries: list[KzgEntryOut]
+    next: str | None
+
+
+class NodeOut(GistOut):
+    count: int
+    raw: float
+    strength: float
+    presence: float
+    dormant: bool
+    formed_at: datetime
+    used_at: datetime | None
+    woken_at: datetime | None
+    repeated_in: list[str] = Field(description="the ids of later messages that said the same")
+
+
+class EdgeOut(BaseModel):
+    source: UUID
+    target: UUID
+    weight: float
+    layers: list[Layer] = Field(description="those that hold, the leading one first")
+
+
+class LzgOut(BaseModel):
+    nodes: list[NodeOut]
+    edges: list[EdgeOut] = Field(description="all that start at a node of this page")
+    next: str | None
+
+
+class StepOut(BaseModel):
+    name: str
+    done: int
+    total: int
+
+
+class DailyOut(BaseModel):
+    steps: list[StepOut]
+
+
+@router.get("/gedaechtnis/{user_id}/kzg", tags=["memory"])
+def short_term(read: Reading, limit: Limit = DEFAULT_PAGE, after: After = None) -> KzgOut:
+    """The entries that have neither expired nor moved on to the LZG, oldest first."""
+    start, reader = _cursor(after), _open(read)
+    found = list(islice(kzg.live(reader.view, reader.then, start), limit + 1))
+    page = found[:limit]
+    shaper = _Shaper(reader, (one.entry.gist.message_id for one in page))
+    entries = [
+        KzgEntryOut(
+            **shaper.fields(one.entry.id, one.entry.gist, one.turn_id),
+            count=one.entry.count,
+            raw=one.entry.raw,
+            weight=round(one.entry.weight, DIGITS),
+            expires_at=reader.local(one.entry.expires_at),
+            node_id=one.node_id,
+        )
+        for one in page
+    ]
+    return KzgOut(entries=entries, next="{}-{}".format(*page[-1].place) if found[limit:] else None)
+
+
+@router.get("/gedaechtnis/{user_id}/lzg", tags=["memory"])
+def long_term(read: Reading, limit: Limit = DEFAULT_PAGE, after: After = None) -> LzgOut:
+    """The nodes, dormant ones too, oldest first."""
+    (start, _), reader = _cursor(after), _open(read)
+    found = lzg.page(reader.view, start, limit + 1)
+    page = found[:limit]
+    repeated = lzg.repetitions(reader.view, [one.node.id for one in page])
+    said = [one.node.gist.message_id for one in page]
+    shaper = _Shaper(reader, [*said, *(key for keys in repeated.values() for key in keys)])
+    nodes = [
+        NodeOut(
+            **shaper.fields(node.id, node.gist, turn_id),
+            count=1 + node.uses,
+            raw=round(node.raw, DIGITS),
+            strength=round(node.strength, DIGITS),
+            presence=round(node.presence(reader.then), DIGITS),
+            dormant=node.is_dormant(reader.then),
+            formed_at=reader.local(node.formed_at),
+            used_at=node.used_at and reader.local(node.used_at),
+            woken_at=node.woken_at and reader.local(node.woken_at),
+            repeated_in=[shaper.public_id(key) for key in repeated.get(node.id, [])],
+        )
+        for node, turn_id in ((one.node, one.turn_id) for one in page)
+    ]
+    edges = [
+        EdgeOut(
+            source=edge.source.id,
+            target=edge.target.id,
+            weight=round(edge.weight, DIGITS),
+            layers=list(edge.bond.layers),
+        )
+        for edge in lzg.edges_from(shaper.fakten, [one.node for one in page])
+    ]
+    edges.sort(key=lambda edge: (edge.source, -edge.weight, edge.target))
+    return LzgOut(nodes=nodes, edges=edges, next=str(page[-1].position) if found[limit:] else None)
+
+
+@router.post("/admin/daily", tags=["admin"])
+def daily(caller: Calling) -> DailyOut:
+    """Do the daily run now. It also runs by itself, and may run any number of times."""
+    return DailyOut(steps=[StepOut(**asdict(step)) for step in run_daily(caller.backend)])
+
+
+def _cursor(after: str | None) -> tuple[int, int]:
+    if not (found := _CURSOR.fullmatch("0" if after is None else after)):
+        raise bad_cursor()
+    return int(found[1]), int(found[2] or 0)
+
+
+def _open(read: Read) -> Reader:
+    reader = read.open("messages", "fakten", "timeline", "living")
+    if reader.min_position:
+        wait_until(lambda: tasks.is_digested(reader.view, reader.min_position), WAIT_FOR_WORKERS_S)
+    return reader
+
+
+class _Shaper:
+    def __init__(self, reader: Reader, message_ids: Iterable[UUID]) -> None:
+        self._reader = reader
+        self._public_ids = public_ids(reader.view, set(message_ids))
+        self.fakten = Fakten(reader.view)
+
+    def public_id(self, message_id: UUID) -> str:
+        return self._public_ids.get(message_id, str(message_id))
+
+    def fields(self, own_id: UUID, gist: Gist, turn_id: UUID | None) -> dict[str, Any]:
+        """Those of `GistOut`."""
+        local, time = self._reader.local, gist.time
+        names = {self.fakten.merges.resolve(one.id): one.name for one in gist.entities}
+        return gist.labels.model_dump() | {
+            "id": own_id,
+            "text": gist.text,
+            "observer": gist.observer,
+            "name": gist.speaker,
+            "message_id": self.public_id(gist.message_id),
+            "turn_id": turn_id,
+            "said_at": local(gist.said_at),
+            "salience": gist.salience,
+            "entities": [MagnetOut(id=entity_id_out(key), name=names[key]) for key in names],
+            "time": time
+            and TimeOut(
+                start=local(time.start),
+                end=local(time.end),
+                precision=time.precision,
+                entry_id=time.chain_id,
+            ),
+        }

@@ -1,0 +1,198 @@
+"""The living memory: what was worth keeping, what became long-term, and what was used."""
+
+from enum import StrEnum
+from typing import Literal
+from uuid import UUID
+
+from novaberg.domain.events.conversation import ModelCall
+from novaberg.domain.events.envelope import Observer, Payload, Value
+from novaberg.domain.instants import Instant
+from novaberg.domain.periods import Precision
+
+
+class Labels(Value):
+    """What a rater says of a segment. None is "not rated", which is not the same as neutral."""
+
+    topics: tuple[str, ...] = ()
+    memory_type: str | None = None
+    category: str | None = None
+    intentions: tuple[str, ...] = ()
+    emotion: str | None = None
+    mode: str | None = None
+
+
+class Drives(Value):
+    """What bends a rating into a salience. The defaults are those of a character at rest."""
+
+    active_pulls: float = 0.0
+    highest_pull: float = 0.0
+    gravitation: float = 0.0
+    arousal: float = 0.5
+    regard: float = 0.9
+    person_rating: float | None = None
+
+
+class EntityMagnet(Value):
+    """`name` is as the message wrote it."""
+
+    id: UUID
+    name: str
+
+
+class TimeAnchor(Value):
+    """With `chain_id`, it is that timeline entry's time, and follows when the entry moves."""
+
+    start: Instant
+    end: Instant
+    precision: Precision
+    chain_id: UUID | None = None
+
+
+class Gist(Value):
+    """What a KZG entry holds, and hands on to its LZG node. It never changes."""
+
+    message_id: UUID
+    observer: Observer
+    speaker: str | None
+    said_at: Instant
+    text: str
+    salience: float
+    labels: Labels
+    entities: tuple[EntityMagnet, ...] = ()
+    time: TimeAnchor | None = None
+
+
+class NewEntry(Value):
+    """`reinforces` are the live entries that it took up again."""
+
+    id: UUID
+    gist: Gist
+    reinforces: tuple[UUID, ...] = ()
+
+
+class Segment(Value):
+    """The characters `start` to `end` of a message. Either its entry has the labels, or it does."""
+
+    start: int
+    end: int
+    rating: float
+    salience: float
+    labels: Labels | None = None
+    entry: NewEntry | None = None
+
+
+class MessageRated(Payload):
+    """`fallback` says why the rules stood in for a model."""
+
+    event_name = "message.rated"
+
+    message_id: UUID
+    rater: str
+    drives: Drives
+    segments: tuple[Segment, ...]
+    call: ModelCall | None = None
+    fallback: str | None = None
+
+
+class EntriesQueued(Payload):
+    """These wait for promotion."""
+
+    event_name = "entries.queued"
+
+    entry_ids: tuple[UUID, ...]
+
+
+class Neighbour(Value):
+    """`likeness` is how far `cosine` lies between the embedder's threshold and 1, if above it."""
+
+    node_id: UUID
+    cosine: float
+    likeness: float | None = None
+
+
+class NodeFormed(Payload):
+    """An entry became a node, whose id is the event's. `cosine` is that of the nearest other."""
+
+    event_name = "node.formed"
+
+    entry_id: UUID
+    gist: Gist
+    weight: float
+    at: Instant
+    embedder: str
+    cosine: float | None
+    neighbours: tuple[Neighbour, ...] = ()
+
+
+class EntryMatched(Payload):
+    """An entry says what a node already holds. With `woke`, that node had been dormant."""
+
+    event_name = "entry.matched"
+
+    entry_id: UUID
+    node_id: UUID
+    woke: bool
+    at: Instant
+    embedder: str
+    cosine: float
+
+
+class NodeLinked(Payload):
+    """A merge of entities or a moved timeline entry gave a node more neighbours."""
+
+    event_name = "node.linked"
+
+    node_id: UUID
+    embedder: str
+    neighbours: tuple[Neighbour, ...]
+
+
+class RecalledNode(Value):
+    """`via` is the node that brought it up, and `reason` the layer, or how it started a path."""
+
+    node_id: UUID
+    ring: int
+    reason: Literal["message", "entity", "meaning", "topic", "time"]
+    via: UUID | None = None
+
+
+class NodesRecalled(Payload):
+    """What a turn had before it. Being recalled changes no weight."""
+
+    event_name = "nodes.recalled"
+
+    nodes: tuple[RecalledNode, ...]
+
+
+class Echo(Value):
+    node_id: UUID
+    cosine: float
+
+
+class NodesUsed(Payload):
+    """Which of the recalled nodes a reply drew on. It shares the reply's key."""
+
+    event_name = "nodes.used"
+
+    reply_id: UUID
+    at: Instant
+    embedder: str
+    used: tuple[Echo, ...]
+    rejected: tuple[Echo, ...]
+
+
+class Task(StrEnum):
+    RATE_INGESTED = "rate_ingested"
+    RATE_CHAT = "rate_chat"
+    PROMOTE = "promote"
+    WEIGH_USE = "weigh_use"
+    RELINK = "relink"
+
+
+class TasksDone(Payload):
+    """Holds only ids, so that no erasure can make the work owed again."""
+
+    event_name = "living.done"
+
+    task: Task
+    ids: tuple[UUID, ...]

@@ -1,0 +1,1 @@
+"""The rules of the living memory: salience, KZG, LZG and associations."""

@@ -1,0 +1,44 @@
+"""Drains the promotion queue, and finds new neighbours after a merge or a move."""
+
+from functools import partial
+
+from novaberg.bootstrap import Backend
+from novaberg.commands.living_promotion import Promoter
+from novaberg.domain.events.living import Task
+from novaberg.domain.identity import Pair
+from novaberg.readmodels.living import kzg, tasks
+from novaberg.readmodels.living.indexes import node_indexes
+from novaberg.workers.chore import Chore
+from novaberg.workers.living.rating import RATE_BY_MODEL, RATE_BY_RULES
+from novaberg.workers.living.vectors import vectors_of
+
+ENTRIES_PER_STEP = 200
+CHANGES_PER_STEP = 10
+
+
+def _step(backend: Backend, pair: Pair) -> bool:
+    view = backend.view(pair)
+    queued = tasks.owed(view, Task.PROMOTE, ENTRIES_PER_STEP)
+    changed = [] if queued else tasks.owed(view, Task.RELINK, CHANGES_PER_STEP)
+    if not (queued or changed):
+        return False
+    backend.projections.catch_up("living", "fakten", "timeline")
+    embed = partial(vectors_of, backend, pair)
+    with node_indexes(backend.database).current(view, backend.embedder.identity, embed) as loaded:
+        promoter = Promoter(backend, pair, loaded, backend.embedder)
+        if changed:
+            promoter.relink(changed)
+        else:
+            entries = [one for one in kzg.by_id(view, queued) if one.node_id is None]
+            entries.sort(key=lambda one: one.entry.last_touched)
+            promoter.promote(queued, entries, embed([one.entry.gist for one in entries]))
+    return True
+
+
+PROMOTE = Chore(
+    "promote",
+    "code",
+    lambda backend: tasks.pairs_owed(backend.database, (Task.PROMOTE, Task.RELINK)),
+    _step,
+    after=(RATE_BY_RULES.name, RATE_BY_MODEL.name),
+)

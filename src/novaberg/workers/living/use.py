@@ -1,0 +1,73 @@
+"""After a reply, strengthens the recalled nodes that it drew on."""
+
+import math
+
+from novaberg.bootstrap import Backend
+from novaberg.commands.living_rating import bookkeeping
+from novaberg.domain.events.envelope import Draft
+from novaberg.domain.events.living import Echo, NodesRecalled, NodesUsed, Task, TasksDone
+from novaberg.domain.identity import Pair
+from novaberg.domain.living.lzg import split_by_use
+from novaberg.domain.living.neighbours import COSINE_DIGITS
+from novaberg.domain.living.thresholds import thresholds_for
+from novaberg.ollama.embedders.pieces import mean_direction
+from novaberg.readmodels.living import lzg, tasks
+from novaberg.readmodels.messages import Message
+from novaberg.workers.chore import Chore
+from novaberg.workers.embedding import EMBED
+from novaberg.workers.living.vectors import pieces_of, vectors_of
+
+REPLY_CHARACTERS = 1200
+
+
+def _step(backend: Backend, pair: Pair) -> bool:
+    view = backend.view(pair)
+    owed = tasks.owed(view, Task.WEIGH_USE, 1)
+    if not owed:
+        return False
+    backend.projections.catch_up("living")
+    drafts = []
+    for event in backend.log.load(owed):
+        reply = tasks.reply_before(view, event.turn_id, event.position)
+        if reply and isinstance(event.payload, NodesRecalled):
+            if backend.vectors.progress(pair.ref, backend.embedder.identity) < reply.position:
+                return False  # The embedder is about to make the reply's vector.
+            drafts.append(_used(backend, pair, reply, event.payload))
+    backend.record(pair, [*drafts, bookkeeping(TasksDone(task=Task.WEIGH_USE, ids=tuple(owed)))])
+    return True
+
+
+def _used(backend: Backend, pair: Pair, reply: Message, recalled: NodesRecalled) -> Draft:
+    nodes = lzg.by_id(backend.view(pair), [one.node_id for one in recalled.nodes])
+    (pieces,) = pieces_of(backend, pair, [(reply.id, reply.text)])
+    opening = mean_direction(pieces[: math.ceil(len(pieces) * REPLY_CHARACTERS / len(reply.text))])
+    vectors = vectors_of(backend, pair, [node.gist for node in nodes.values()])
+    echoes = [
+        Echo(node_id=node_id, cosine=round(float(vector @ opening), COSINE_DIGITS))
+        for node_id, vector in zip(nodes, vectors, strict=True)
+    ]
+    used, rejected = split_by_use(echoes, thresholds_for(backend.embedder.name).used)
+    payload = NodesUsed(
+        reply_id=reply.id,
+        at=reply.said_at,
+        embedder=backend.embedder.identity,
+        used=tuple(used),
+        rejected=tuple(rejected),
+    )
+    return Draft(
+        payload=payload,
+        id=pair.derive_id("use", reply.id),
+        key_id=reply.id,
+        observer="assistant",
+        turn_id=reply.turn_id,
+        sources=(reply.id,),
+    )
+
+
+WEIGH_USE = Chore(
+    "weigh_use",
+    "code",
+    lambda backend: tasks.pairs_owed(backend.database, (Task.WEIGH_USE,)),
+    _step,
+    after=(EMBED.name,),
+)
