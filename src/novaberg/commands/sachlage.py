@@ -14,6 +14,7 @@ from novaberg.domain.sachlage.handover import claims_in
 from novaberg.domain.sachlage.update import newly_stated
 from novaberg.readmodels.fakten import canon, readings
 from novaberg.readmodels.messages import Message
+from novaberg.readmodels.sachlage_cases import bindings_for
 
 
 def work_done(
@@ -87,5 +88,6 @@ def hand_over(
                 kind="sachlage",
                 reader=drawn.reader,
                 turn_id=turn_id,
+                bindings=bindings_for(view, message.said_at),
             )
     return drafts

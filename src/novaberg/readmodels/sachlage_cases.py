@@ -10,7 +10,7 @@ from novaberg.domain.events.knowledge import Outcome
 from novaberg.domain.facts.canon import HAS_TYPE, Canon
 from novaberg.domain.facts.names import ME
 from novaberg.domain.facts.validity import Fact
-from novaberg.domain.sachlage.clarification import Case
+from novaberg.domain.sachlage.clarification import Case, held_answers
 from novaberg.domain.session import SESSION_LAPSES_AFTER
 from novaberg.domain.text.language import Language
 from novaberg.domain.text.words import split_words
@@ -71,6 +71,12 @@ def case_by_id(view: View, case_id: UUID) -> Case | None:
 
 def cases_of(view: View, message_id: UUID) -> list[Case]:
     return _cases(view, "c.message_id = %(id)s", id=message_id)
+
+
+def bindings_for(view: View, said_at: datetime) -> dict[str, UUID]:
+    """For the fact writer: whom the person has said that a name meant at that time."""
+    held = held_answers(cases_between(view, said_at, said_at), said_at).values()
+    return {case.name: case.entity_id for case in held if case.entity_id and not case.relation}
 
 
 def answers_owed(view: View, limit: int) -> list[tuple[UUID, UUID, UUID]]:

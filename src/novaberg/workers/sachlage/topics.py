@@ -12,7 +12,8 @@ PICTURES_SEARCHED = 2000
 # Missing vectors are made up a few at a time, as after a change of embedder.
 SUBJECTS_EMBEDDED_AT_ONCE = 64
 MIN_COSINE = 0.35
-MIN_COSINE_BY_EMBEDDER = {DEFAULT_EMBEDDER: 0.35}
+# Just above the 99th percentile of a subject against an unrelated message.
+MIN_COSINE_BY_EMBEDDER = {DEFAULT_EMBEDDER: 0.3}
 
 
 def earlier_topic(backend: Backend, pair: Pair, text: str, topic: str | None) -> Stored | None:

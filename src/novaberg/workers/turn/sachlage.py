@@ -5,11 +5,12 @@ from dataclasses import replace
 from uuid import UUID
 
 from novaberg.commands.clarifications import Clarifier
-from novaberg.domain.events.sachlage import Matter
+from novaberg.domain.events.sachlage import Matter, TimeReference
 from novaberg.domain.facts.canon import HAS_TYPE
 from novaberg.domain.sachlage.aims import GOAL_LASTS
 from novaberg.domain.sachlage.binding import references_of
 from novaberg.domain.sachlage.clarification import Case, entity_meant
+from novaberg.domain.timeline import TURN_LOOKS_AHEAD, TURN_LOOKS_BACK
 from novaberg.readmodels import sachlage
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.mappe import read_mappe
@@ -105,8 +106,17 @@ def _add_mappe(turn: Turn, fakten: Fakten, entity_ids: Sequence[UUID]) -> str:
     return f"{len(new)} facts"
 
 
+def _in_sight(turn: Turn, reference: TimeReference) -> bool:
+    """Whether it lies in the days that every turn reads anyway."""
+    period = None if reference.entry_id else reference.period
+    start, end = turn.now - TURN_LOOKS_BACK, turn.now + TURN_LOOKS_AHEAD
+    return period is not None and start <= period.starts_at and period.ends_at <= end
+
+
 def _add_entries(turn: Turn, fakten: Fakten, acute: Sequence[Matter]) -> int:
-    references = [reference for matter in acute for reference in references_of(matter)]
+    references = [
+        one for matter in acute for one in references_of(matter) if not _in_sight(turn, one)
+    ]
     new = [
         e for e in sachlage.entries_for(fakten.view, references, turn.now) if e not in turn.entries
     ]
