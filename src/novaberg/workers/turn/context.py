@@ -1,8 +1,9 @@
 """The context stage: what memory holds that bears on this turn."""
 
+from novaberg.domain.facts.validity import Fact
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.readmodels.fakten import Fakten
-from novaberg.readmodels.relevant import Search, find
+from novaberg.readmodels.relevant import Findings, Search, find
 from novaberg.workers.turn.prompt import history_that_fits, is_small
 from novaberg.workers.turn.state import Turn
 
@@ -37,11 +38,21 @@ def gather_context(turn: Turn) -> str:
     )
     found = find(turn.backend.recall, turn.pair, fakten, search)
     turn.memories, turn.outdated = list(found.memories), dict(found.outdated)
-    turn.facts = list(found.facts[: found.asked or None] if small else found.facts)
+    turn.facts = _for_a_small_model(turn, found) if small else list(found.facts)
     turn.names = fakten.names(end for fact in turn.facts for end in fact.ends)
     turn.relations, turn.entries = fakten.canon, list(found.entries)
     note = f"{len(turn.memories)} memories, {len(turn.facts)} facts, {len(turn.entries)} entries"
     return f"{note}; keywords only: {found.degraded}" if found.degraded else note
+
+
+def _for_a_small_model(turn: Turn, found: Findings) -> list[Fact]:
+    """Just what is asked for. Shown what it has only now been told, it says that it knew."""
+    said_now = {message.id for message in turn.messages}
+    return [
+        fact
+        for fact in found.facts[: found.asked or None]
+        if not all(source.message_id in said_now for source in fact.sources)
+    ]
 
 
 def _question(turn: Turn) -> str:
