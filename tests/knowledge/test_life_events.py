@@ -56,6 +56,10 @@ def test_two_dates_in_one_message_are_one_event(person):
     assert person.days() == ["2026-11-14"]
     assert person.spans("lives_in") == [("Kassel", "2026-11-14", None)]
 
+    person.says("That was wrong.", "2026-10-17T00:01")
+
+    assert person.days() == []
+
 
 @pytest.mark.parametrize("step", [1, -1])
 @pytest.mark.parametrize(

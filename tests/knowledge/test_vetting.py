@@ -90,3 +90,18 @@ def test_a_second_reader_adds_no_source_and_revives_nothing_retracted(person):
 
     assert outcomes == [("refused", "retracted_before"), ("known", None)]
     assert [(fact["object"], len(fact["sources"])) for fact in person.facts()] == [("jazz", 1)]
+
+
+@pytest.mark.parametrize("how", ["cancelled", "withdrawn"])
+def test_a_second_reader_revives_no_event(person, how):
+    message_id = person.says("Lena is moving to Kassel in May.")
+    if how == "cancelled":
+        person.cancels(person.entries()[0])
+    else:
+        person.says("That was wrong.")
+    move = LifeEvent(Named("Lena"), LifeEventKind.MOVE, MAY, "in May")
+    claim = replace(TEA, relation="lives_in", object=Named("Kassel"), when=MAY, caused_by=move)
+
+    propose(person, Reading((claim,), (move,)), message_id)
+
+    assert (person.entries(), person.facts()) == ([], [])

@@ -1,4 +1,4 @@
-"""Facts and entities as a caller states, ends, retracts, corrects and merges them."""
+"""Facts as a caller states, ends, retracts and corrects them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -9,15 +9,11 @@ from novaberg.domain.errors import ConflictError, InvalidInputError, NotFoundErr
 from novaberg.domain.events.envelope import Draft, Payload
 from novaberg.domain.events.knowledge import (
     API_READER,
-    CanonExtended,
-    EntitiesMerged,
     EntityRef,
     Evidence,
     FactAsserted,
     FactEnded,
-    MergeUndone,
 )
-from novaberg.domain.facts.canon import Relation
 from novaberg.domain.facts.names import ME, ME_NAME, Entity
 from novaberg.domain.facts.proposals import Claim, EntityType, Me, Mention, Named, Reading
 from novaberg.domain.facts.refusals import explain
@@ -25,7 +21,7 @@ from novaberg.domain.facts.validity import Fact, Statement
 from novaberg.domain.facts.writer import FactWriter, Source, retraction_of
 from novaberg.domain.identity import Pair
 from novaberg.domain.periods import Period, Precision
-from novaberg.readmodels.fakten import Fakten, canon
+from novaberg.readmodels.fakten import Fakten
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -62,7 +58,7 @@ def state_fact(
 def end_fact(context: Context, pair: Pair, fact_id: UUID, when: Period, actor: str) -> Written:
     with context.interpreting(pair):
         fakten = Fakten(context.view(pair))
-        fact = _require_fact(fakten, fact_id)
+        fact = require_fact(fakten, fact_id)
         if when.start <= fact.valid_from:
             raise InvalidInputError(
                 "The fact would end before it began. Give a later time, or retract it if it "
@@ -82,7 +78,7 @@ def end_fact(context: Context, pair: Pair, fact_id: UUID, when: Period, actor: s
 def retract_fact(context: Context, pair: Pair, fact_id: UUID, actor: str) -> Written:
     with context.interpreting(pair):
         fakten = Fakten(context.view(pair))
-        fact = _require_fact(fakten, fact_id)
+        fact = require_fact(fakten, fact_id)
         drafts = _retractions(context, fakten, fact, actor)
         return Written(fact.id, context.record(pair, drafts), "retracted")
 
@@ -98,7 +94,7 @@ def correct_fact(
     """Retract the fact and state the right one in its place, in one step."""
     with context.interpreting(pair):
         fakten = Fakten(context.view(pair))
-        fact = _require_fact(fakten, fact_id)
+        fact = require_fact(fakten, fact_id)
         first = fact.first
         triple = Triple(
             subject=str(first.subject_id),
@@ -112,58 +108,6 @@ def correct_fact(
         drafts = _in_place_of(context, fact, drafts, key_id, keeps_start=valid_from is None)
         position = context.record(pair, _retractions(context, fakten, fact, actor) + drafts)
         return Written(_fact_id(context, pair, key_id), position, "corrected")
-
-
-def merge_entities(
-    context: Context,
-    pair: Pair,
-    source_id: UUID,
-    target_id: UUID,
-    fact_ids: Sequence[UUID] | None,
-    actor: str,
-) -> Written:
-    with context.interpreting(pair):
-        fakten = Fakten(context.view(pair))
-        source, target = (require_entity(fakten, one).id for one in (source_id, target_id))
-        if source in (target, ME):
-            raise InvalidInputError(
-                "An entity cannot be merged into itself, nor the person into another. "
-                "Name a different source."
-            )
-        chosen = None
-        if fact_ids is not None:
-            facts = [_require_fact(fakten, fact_id) for fact_id in fact_ids]
-            if any(source not in (fact.first.subject_id, fact.first.object_id) for fact in facts):
-                raise InvalidInputError("A listed fact is not about the source. Leave it out.")
-            statements = [item for fact in facts for item in (*fact.sources, *fact.own_ending)]
-            chosen = tuple(item.id for item in statements)
-        draft = _plain(EntitiesMerged(source=source, target=target, statement_ids=chosen), actor)
-        return Written(draft.id, context.record(pair, [draft]), "merged")
-
-
-def undo_merge(context: Context, pair: Pair, merge_id: UUID, actor: str) -> Written:
-    with context.interpreting(pair):
-        if all(merge.id != merge_id for merge in Fakten(context.view(pair)).merges.merges):
-            raise NotFoundError("No such merge is in force. List the merges to see which are.")
-        position = context.record(pair, [_plain(MergeUndone(merge_id=merge_id), actor)])
-        return Written(merge_id, position, "undone")
-
-
-def extend_canon(context: Context, relation: Relation, actor: str) -> int:
-    """Relations are only ever added: changing one would change what was known in the past."""
-    with context.database.lock("canon"):
-        context.projections.catch_up("fakten")
-        known = canon(context.database)
-        if known.get(relation.name) == relation:
-            return context.log.recorder.head()
-        if relation.name in known:
-            raise ConflictError(f"The relation {relation.name} exists. Choose another name.")
-        if relation.opposite and relation.opposite not in known:
-            raise InvalidInputError("`opposite` is not in the canon. Add that relation first.")
-        if relation.opposite and known[relation.opposite].object != relation.object:
-            raise InvalidInputError("`opposite` takes another kind of object. Leave it out.")
-        draft = _plain(CanonExtended(relation=relation), actor)
-        return context.record(context.keys.instance(), [draft])
 
 
 def require_entity(fakten: Fakten, entity_id: UUID) -> Entity:
@@ -287,14 +231,14 @@ def _endings(
         )
         for place in _places(sources)
     )
-    return [_plain(ending, actor) for ending in endings]
+    return [wordless(ending, actor) for ending in endings]
 
 
 def _retractions(context: Context, fakten: Fakten, fact: Fact, actor: str) -> list[Draft]:
     listed = tuple(source.id for source in fact.sources)
     common = {"said_at": context.clock(), "evidence": Evidence(reader=API_READER)}
     places = _places(fakten.in_all_places(fact.sources))
-    return [_plain(retraction_of(place, listed, common), actor) for place in places]
+    return [wordless(retraction_of(place, listed, common), actor) for place in places]
 
 
 def _places(statements: Sequence[Statement]) -> list[Statement]:
@@ -302,7 +246,7 @@ def _places(statements: Sequence[Statement]) -> list[Statement]:
     return list({(item.subject_id, item.object_id): item for item in statements}.values())
 
 
-def _require_fact(fakten: Fakten, fact_id: UUID) -> Fact:
+def require_fact(fakten: Fakten, fact_id: UUID) -> Fact:
     if fact := fakten.fact(fact_id):
         return fact
     raise NotFoundError("This pair holds no such fact. List the facts to find its id.")
@@ -313,6 +257,6 @@ def _fact_id(context: Context, pair: Pair, statement_id: UUID) -> UUID:
     return fact.id if fact else statement_id
 
 
-def _plain(payload: Payload, actor: str) -> Draft:
-    """For an event that holds ids and no words."""
+def wordless(payload: Payload, actor: str) -> Draft:
+    """For an event that holds none of the person's words."""
     return Draft(payload=payload, key_id=None, observer="user", actor=actor)

@@ -88,6 +88,7 @@ def decide(
     if reading != Reading():
         view = context.view(pair)
         fakten = Fakten(view)
+        has_events = reading.life_events or any(claim.caused_by for claim in reading.claims)
         source = Source(
             reader=reader,
             said_at=message.local_time,
@@ -96,6 +97,7 @@ def decide(
             or detect_language(message.text)
             or "en",
             bindings=bindings or {},
+            dropped=timeline.dropped(view, message.id) if has_events else {},
         )
         writer = FactWriter(fakten, fakten.canon, pair.user.derive_id, source)
         before = messages.said_before(view, [message], 1)[message.id] if reading.takes_back else []

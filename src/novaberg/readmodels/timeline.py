@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from novaberg.domain.events.timeline import EntryType
+from novaberg.domain.facts.merges import Merges
 from novaberg.domain.timeline import YEARLY, Entry
 from novaberg.readmodels.names import NAMELESS, Names
 from novaberg.readmodels.view import View
@@ -71,6 +72,24 @@ def of_people(
 def life_events_in(view: View, message_id: UUID) -> list[Entry]:
     """Those that the message entered or moved, and that nothing has moved since."""
     return _entries(view, "kind IS NOT NULL AND message_id = %(id)s", id=message_id)
+
+
+def dropped(view: View, message_id: UUID) -> dict[tuple[UUID, str], UUID]:
+    """The chains of the message's life events that were cancelled or withdrawn since.
+
+    They are keyed by person and kind.
+    """
+    rows = view.rows(
+        """
+        SELECT t.person_id, t.kind, chain_id FROM timeline t JOIN timeline later USING (chain_id)
+        WHERE t.pair_ref = %(pair)s AND t.kind IS NOT NULL AND t.message_id = %(message)s
+            AND (later.cancelled OR later.withdraws = t.id) AND later.known_at <= %(known_at)s
+        ORDER BY later.position
+        """,
+        message=message_id,
+    )
+    merges = Names(view).merges if rows else Merges()
+    return {(merges.resolve(row["person_id"]), row["kind"]): row["chain_id"] for row in rows}
 
 
 def _entries(view: View, condition: str, **parameters: object) -> list[Entry]:

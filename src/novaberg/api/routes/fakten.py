@@ -23,6 +23,8 @@ from novaberg.api.fields import (
 )
 from novaberg.api.shapes import EntityOut, FactOut, entity_out, facts_out
 from novaberg.commands import facts as commands
+from novaberg.commands import merges
+from novaberg.commands.canon import extend_canon
 from novaberg.domain.errors import InvalidInputError, NotFoundError
 from novaberg.domain.events.knowledge import Outcome
 from novaberg.domain.facts.canon import Relation
@@ -120,9 +122,9 @@ def list_canon(caller: Calling) -> CanonOut:
 
 
 @router.post("/canon", status_code=201)
-def extend_canon(relation: Relation, caller: Calling) -> Recorded:
+def add_relation(relation: Relation, caller: Calling) -> Recorded:
     """Add a relation for the whole instance. It cannot be changed afterwards."""
-    return Recorded(position=commands.extend_canon(caller.backend, relation, caller.actor))
+    return Recorded(position=extend_canon(caller.backend, relation, caller.actor))
 
 
 @router.get("/fakten/{user_id}")
@@ -253,7 +255,7 @@ def merge(user_id: str, body: MergeIn, caller: Calling) -> Written:
     pair = caller.known_pair(user_id, body)
     source, target = entity_id_in(body.source), entity_id_in(body.target)
     return _out(
-        commands.merge_entities(caller.backend, pair, source, target, body.fact_ids, caller.actor)
+        merges.merge_entities(caller.backend, pair, source, target, body.fact_ids, caller.actor)
     )
 
 
@@ -261,7 +263,7 @@ def merge(user_id: str, body: MergeIn, caller: Calling) -> Written:
 def undo_merge(user_id: str, merge_id: UUID, caller: Calling) -> Written:
     """Part the two entities again."""
     pair = caller.known_pair(user_id)
-    return _out(commands.undo_merge(caller.backend, pair, merge_id, caller.actor))
+    return _out(merges.undo_merge(caller.backend, pair, merge_id, caller.actor))
 
 
 def _period(caller: Caller, pair: Pair, name: str, text: str | None) -> Period | None:

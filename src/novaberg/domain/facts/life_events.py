@@ -35,14 +35,20 @@ class LifeEvents:
         person = self._resolver.resolve(event.person, EntityType.PERSON)
         if person.id == ME:
             raise RefusedError("own_event")
+        # A second reader must not bring back what was cancelled or withdrawn since the first.
+        if chain := self._source.dropped.get((person.id, event.kind)):
+            return chain
         earlier = same_event(self._known(person.id, event.kind), event.when, said_at, rivals)
         when = in_month_of(earlier, event.when, event.quote, said_at) if earlier else event.when
         if earlier and not says_more(earlier, when, said_at):
             return earlier.chain_id
-        entry_id = uuid4()
+        entry_id, replaces = uuid4(), earlier.id if earlier else None
+        if earlier and earlier.chain_id in self._entered:
+            # Two dates in one message make one entry.
+            entry_id, replaces = earlier.id, earlier.replaces
         made = EntryMade(
             chain_id=earlier.chain_id if earlier else entry_id,
-            replaces=earlier.id if earlier else None,
+            replaces=replaces,
             title=life_event_title(event.kind, self._source.language),
             type=EntryType.EVENT,
             starts_at=when.start,
@@ -54,7 +60,9 @@ class LifeEvents:
             said_at=said_at,
             evidence=self._source.evidence(event.quote),
         )
-        self._events.append((entry_id, made))
+        ids = [event_id for event_id, _ in self._events]
+        place = ids.index(entry_id) if entry_id in ids else len(ids)
+        self._events[place : place + 1] = [(entry_id, made)]
         self._entered[made.chain_id] = Entry(
             id=entry_id,
             key_id=entry_id,

@@ -13,7 +13,8 @@ from novaberg.domain.text.language import Language
 class Source:
     """Where a reading comes from. `said_at` is in the person's zone.
 
-    `bindings` settle which entity a name means, as after a clarification.
+    `bindings` settle which entity a name means, as after a clarification. `dropped` are the
+    chains, by person and kind, of this message's life events that were cancelled or withdrawn.
     """
 
     reader: str
@@ -21,6 +22,7 @@ class Source:
     message_id: UUID | None = None
     language: Language = "en"
     bindings: Mapping[str, UUID] = field(default_factory=dict)
+    dropped: Mapping[tuple[UUID, str], UUID] = field(default_factory=dict)
 
     def evidence(self, quote: str, *, world: bool = False) -> Evidence:
         return Evidence(
