@@ -19,7 +19,9 @@ from novaberg.api.routes import (
     fakten,
     gedaechtnis,
     health,
+    living,
     people,
+    sachlage,
     timeline,
     websocket,
 )
@@ -28,7 +30,19 @@ from novaberg.workers.queues import Queues
 
 # Each holds up to three connections, so this keeps the database's pool from running dry.
 REQUEST_THREADS = 16
-ROUTES = (health, chat, websocket, gedaechtnis, fakten, timeline, people, audit, admin)
+ROUTES = (
+    health,
+    chat,
+    websocket,
+    gedaechtnis,
+    living,
+    fakten,
+    timeline,
+    sachlage,
+    people,
+    audit,
+    admin,
+)
 
 
 def create_app(backend: Backend, admin_key: str) -> FastAPI:

@@ -1,8 +1,20 @@
 """Every chore, each of which is a Dramatiq actor."""
 
+from novaberg.workers import living, model_reading, sachlage
 from novaberg.workers.embedding import EMBED
 from novaberg.workers.reading import READ_BY_RULES
 from novaberg.workers.summary import SUMMARISE
 from novaberg.workers.turn.run import ANSWER
 
-CHORES = {chore.name: chore for chore in (ANSWER, READ_BY_RULES, EMBED, SUMMARISE)}
+CHORES = {
+    chore.name: chore
+    for chore in (
+        ANSWER,
+        READ_BY_RULES,
+        EMBED,
+        SUMMARISE,
+        *model_reading.CHORES,
+        *sachlage.CHORES,
+        *living.CHORES,
+    )
+}

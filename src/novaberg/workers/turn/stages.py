@@ -4,8 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 
 from novaberg.commands.reading import read_by_rules
+from novaberg.workers.turn.associations import associate
 from novaberg.workers.turn.context import gather_context
 from novaberg.workers.turn.responder import respond
+from novaberg.workers.turn.sachlage import picture
 from novaberg.workers.turn.state import Turn
 
 
@@ -31,5 +33,7 @@ def _read_facts(turn: Turn) -> str:
 STAGES = (
     Stage("facts", _read_facts),
     Stage("context", gather_context, essential=True),
+    Stage("sachlage", picture),
+    Stage("associations", associate),
     Stage("responder", respond, essential=True),
 )
