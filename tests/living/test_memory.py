@@ -159,6 +159,22 @@ def test_only_third_parties_in_the_persons_words_become_entities(app):
     assert nodes(app)["Anna broke her leg."]["entities"] == []
 
 
+def test_odd_messages_hold_nothing_up(app):
+    long = f"Oswin keeps bees. {'The hedge grew and grew. ' * 200}Ingrid sold her sailing boat."
+    app.remember(
+        {"text": "I met Oswin last year.", "at": "0100-01-01"},
+        {"text": "I will meet Oswin in 99 years.", "at": "9899-12-31"},
+        "Remember this: a\x00b \ud83d 'c' \\ %s {0}",
+        "我的猫叫豆包",
+        "!?",
+        long,
+    )
+
+    texts = list(nodes(app))
+    assert len(texts) == 5
+    assert [text for text in texts if text in long and len(text) <= 600] == texts[-3:-1]
+
+
 def test_forgetting_leaves_no_words_and_the_same_tables_as_a_rebuild(app):
     secret = "I am working on a secret zeppelin."
     app.remember({"id": "a", "text": BEES}, BOAT, {"id": "b", "text": secret}, f"{secret} Really.")

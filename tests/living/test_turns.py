@@ -25,6 +25,7 @@ OTHERS = [f"The honey of {n} bees at the mill." for n in range(10)]
 def test_one_memory_brings_up_another_and_only_use_strengthens(chatting, model):
     moved = [
         {"text": "Oswin lives in Hamburg.", "at": "2024-01-01"},
+        {"text": "I adore Hamburg, where Oswin lives!", "role": "assistant", "at": "2024-01-01"},
         {"text": "Oswin lives in Kassel now.", "at": "2025-01-01"},
     ]
     chatting.remember(*moved, *SMALL_TALK, BOAT, *SMALL_TALK, *OTHERS, BEES)

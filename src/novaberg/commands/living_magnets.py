@@ -1,6 +1,6 @@
 """Tying a new KZG entry to the world: the entities that it names, and its time."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from uuid import UUID
 
@@ -10,8 +10,9 @@ from novaberg.domain.facts.names import Entity, first_name_key, name_key
 from novaberg.domain.facts.proposals import Named
 from novaberg.domain.facts.resolution import RefusedError, Resolver, reference
 from novaberg.domain.identity import Pair
-from novaberg.domain.living.stand_in import Appraisal
-from novaberg.domain.timewords import find_times
+from novaberg.domain.living.stand_in import Appraisal, sentences
+from novaberg.domain.periods import Period
+from novaberg.domain.timewords import TimeMention, find_times
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.view import View
@@ -74,11 +75,9 @@ class MagnetFinder:
         written = self._written.get(message.id)
         if written and whole:
             return written
-        times = find_times(message.text[appraisal.start : appraisal.end], message.local_time)
-        if not times:
+        period = _period(message, appraisal)
+        if period is None:
             return None
-        words = (appraisal.time_words or "").casefold()
-        period = next((one for one in times if one.text.casefold() in words), times[0]).period
         if written and period.start <= written.start < period.end:
             return written
         return TimeAnchor(start=period.start, end=period.end, precision=period.precision)
@@ -87,3 +86,13 @@ class MagnetFinder:
         knowledge, derive_id = self._knowledge, self._pair.user.derive_id
         resolver = Resolver(knowledge, knowledge.canon, derive_id, message.said_at, {})
         return resolver.resolve(Named(name), None)
+
+
+def _period(message: Message, appraisal: Appraisal) -> Period | None:
+    """The time that the rater pointed to, else the first. Only the segment's own words count."""
+    said_at, pointed_to = message.local_time, (appraisal.time_words or "").casefold()
+    parts = sentences(message.text[appraisal.start : appraisal.end])
+    times: Iterator[TimeMention] = (time for part in parts for time in find_times(part, said_at))
+    if pointed_to:
+        times = iter(sorted(times, key=lambda time: time.text.casefold() not in pointed_to))
+    return next((time.period for time in times), None)

@@ -46,7 +46,7 @@ class Promoter:
         self._thresholds = thresholds_for(embedder.name)
         self._fakten = Fakten(context.view(pair))
         self._nodes: dict[UUID, Node] = {}
-        self._outdated: Collection[UUID | None] = ()
+        self._outdated: Collection[UUID] = ()
 
     def promote(
         self, queued: Sequence[UUID], entries: Sequence[StoredEntry], vectors: Vectors

@@ -57,9 +57,11 @@ PASSION = _phrases(
 )
 NEWS = _phrases(
     r"(?:my|our) (?:\w+ )?(?:mother|mum|mom|father|dad|parents|sister|brother|son|daughter|wife"
-    r"|husband|partner|girlfriend|boyfriend|grand(?:ma|pa|mother|father)|aunt|uncle|boss)",
+    r"|husband|partner|girlfriend|boyfriend|grand(?:ma|pa|mother|father)|aunt|uncle|boss"
+    r"|family|kids|children|baby|cousin)",
     r"(?:mein|unser)\w* (?:\w+ )?(?:mutter|mama|vater|papa|eltern|schwester|bruder|sohn|tochter"
-    r"|frau|mann|partner(?:in)?|freundin|oma|opa|tante|onkel|chef(?:in)?)",
+    r"|frau|mann|partner(?:in)?|freundin|oma|opa|tante|onkel|chef(?:in)?"
+    r"|familie|kind|kinder|baby|cousine?)",
     r"new job|(?:lost|quit) my job|got (?:fired|promoted|married|engaged)|laid off|pregnant",
     r"divorce\w*|passed away|died|diagnos\w+|allergi\w+|surgery|broke up",
     r"neuen? (?:job|stelle)|gekuendigt|befoerdert|geheiratet|verlobt|schwanger|scheidung",

@@ -4,6 +4,7 @@ import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import cached_property
 from uuid import UUID
 
 from novaberg.domain.events.living import Echo, Gist
@@ -20,7 +21,7 @@ def saturated(raw: float) -> float:
     return FULL_STRENGTH * curve(raw, FULL_STRENGTH)
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(frozen=True, kw_only=True)
 class Node:
     """`weight` is what its KZG entry had when it was promoted."""
 
@@ -36,7 +37,7 @@ class Node:
     def raw(self) -> float:
         return self.weight + RAW_PER_USE * self.uses
 
-    @property
+    @cached_property
     def strength(self) -> float:
         return saturated(self.raw)
 

@@ -11,7 +11,8 @@ from novaberg.domain.facts.validity import Statement
 from novaberg.domain.living import cues
 from novaberg.domain.reader import names_in
 from novaberg.domain.text.language import detect_language
-from novaberg.domain.text.words import content_words, split_words
+from novaberg.domain.text.stopwords import ALL_STOP_WORDS
+from novaberg.domain.text.words import content_words, fold, split_words
 
 RULES_RATER = "salience-rules/1"
 
@@ -36,6 +37,9 @@ EMERGENCY = 0.9
 PER_EMPHASIS = 0.1
 
 _SENTENCE = re.compile(r"[^.!?\n。！？]+(?:[.!?。！？]+|\n|$)")
+_SURE_SENTENCE_END = re.compile(r"(?:(?<=[!?])|(?<=[a-zäöüß]{4}\.))\s+(?=[A-ZÄÖÜ])")
+_NOT_LOWER_CASE = re.compile(r"\b[^\W\d_a-zäöüß]\w*")
+_NO_NAMES = (ALL_STOP_WORDS | cues.FILLERS) - {"will", "don"}
 _SHOUTED = re.compile(r"\b[A-ZÄÖÜ]{2,}\W+[A-ZÄÖÜ]{3,}\b|\b[A-ZÄÖÜ]{7,}\b")
 
 
@@ -68,9 +72,23 @@ def appraise(
 
 def third_parties(text: str, speakers: Collection[str]) -> tuple[str, ...]:
     """The names in the text, other than those of the speakers and of whoever is addressed."""
-    names = (name for name in names_in(text) if name_key(name) not in speakers)
+    telling = text
+    if not text[1:].islower():
+        # Parsing is the dear part of rating, and most sentences have no capital worth it.
+        telling = " ".join(one for one in sentences(text) if _may_name(one, speakers))
+    names = (name for name in names_in(telling) if name_key(name) not in speakers)
     names = (name for name in names if name.lower() not in cues.FILLERS)
     return tuple(name for name in names if not cues.only_addresses(text, name))[:MAX_NAMES]
+
+
+def sentences(text: str) -> list[str]:
+    """Split only where that is certain, so that "Dr. Weber" and "3. Mai" stay whole."""
+    return _SURE_SENTENCE_END.split(text)
+
+
+def _may_name(sentence: str, speakers: Collection[str]) -> bool:
+    words = map(fold, _NOT_LOWER_CASE.findall(sentence))
+    return any(word not in _NO_NAMES and word not in speakers for word in words)
 
 
 def _spans(text: str) -> Iterator[tuple[int, int]]:

@@ -5,12 +5,13 @@ from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from novaberg.domain.living.kzg import LONGEST_LIFE, KzgEntry
+from novaberg.domain.living.kzg import LONGEST_LIFE, MIN_SHARED_TOPICS, KzgEntry
 from novaberg.readmodels.living.gists import GIST_COLUMNS, MOVED, gist_of
 from novaberg.readmodels.view import View
 
 # Only so many of the newest entries can be reinforced, however many an import has made live.
 REINFORCEABLE = 1000
+CANDIDATES_PER_BATCH = 200
 ROWS_PER_READ = 1000
 
 _ENTRIES = f"""
@@ -76,20 +77,24 @@ def reinforceable(
     found = _entries(
         view,
         f"""
-        SELECT DISTINCT ON (id) * FROM (
+        SELECT DISTINCT ON (position, ordinal) * FROM (
             (SELECT * FROM kzg
             WHERE pair_ref = %(pair)s AND said_at > %(since)s AND said_at <= %(until)s
             ORDER BY said_at DESC, position DESC LIMIT %(newest)s)
             UNION ALL {_REINFORCED_SINCE}
         ) recent
-        WHERE EXISTS (SELECT FROM unnest(topics) topic WHERE topic IN (
-            SELECT unnest(%(topics)s::text[])
-        ))
+        WHERE greatest(1, least(cardinality(topics), %(shared)s)) <= (
+            SELECT count(*) FROM unnest(topics) topic
+            WHERE topic IN (SELECT unnest(%(topics)s::text[]))
+        )
+        ORDER BY position DESC, ordinal LIMIT %(limit)s
         """,
         topics=list(topics),
         since=first - LONGEST_LIFE,
         until=last,
         newest=REINFORCEABLE,
+        shared=MIN_SHARED_TOPICS,
+        limit=CANDIDATES_PER_BATCH,
     )
     return [one.entry for one in found]
 

@@ -114,7 +114,9 @@ def edges_from(fakten: Fakten, sources: Sequence[Node]) -> list[Edge]:
     rows = _rows(fakten.view, _NEIGHBOURS, ", g.source, g.likeness", ids=list(nodes))
     if not rows:
         return []
-    nodes |= {row["id"]: _node(row) for row in {r["id"]: r for r in rows}.values()}
+    for row in rows:
+        if row["id"] not in nodes:
+            nodes[row["id"]] = _node(row)
     magnets = {key: Magnets.of(node.gist, fakten.merges) for key, node in nodes.items()}
     return [
         Edge(nodes[row["source"]], nodes[row["id"]], tie)

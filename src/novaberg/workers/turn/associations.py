@@ -74,7 +74,7 @@ def _brought_up(
     }
     if not candidates:
         return []
-    stale = outdated(fakten, (node.gist for node in candidates.values()), turn.now)
+    stale = outdated(fakten, [node.gist for node in candidates.values()], turn.now)
     texts = [_comparable(message.text) for message in shown]
     fresh: set[UUID] = set()
     for node in candidates.values():
