@@ -7,13 +7,15 @@ from pydantic import ValidationError
 
 from novaberg.domain.events.sachlage import Citation, Known
 from novaberg.domain.facts.canon import BUILT_IN
+from novaberg.domain.model_reader.said import Said as Words
 from novaberg.domain.sachlage.aims import GOAL_LASTS, Goal, question_target
 from novaberg.domain.sachlage.binding import entities_matching, time_reference, with_times
 from novaberg.domain.sachlage.clarification import chosen
 from novaberg.domain.sachlage.handover import claims_in
 from novaberg.domain.sachlage.mentions import mentions_in
 from novaberg.domain.sachlage.resolver import Offer, SachlageResolution, resolved
-from novaberg.domain.sachlage.update import SachlageUpdate, Said, next_picture, sources_of
+from novaberg.domain.sachlage.talk import Said
+from novaberg.domain.sachlage.update import SachlageUpdate, next_picture, sources_of
 from novaberg.domain.timewords import find_times
 from tests.sachlage.support import thing, update
 
@@ -209,6 +211,6 @@ def test_a_goal_halves_in_three_hours_and_is_asked_about_after_the_gaps():
 def test_a_property_is_handed_over_only_from_a_plain_statement(text, handed_over):
     picture = drawn(thing("Lena", {"Wohnort": "Kassel"}, kind="person"), talk=[said(text)])
 
-    claims = claims_in(picture, BUILT_IN, text, NOW)
+    claims = claims_in(picture, BUILT_IN, Words(text, NOW))
 
     assert [claim.relation for claim in claims] == ["lives_in"] * handed_over

@@ -1,18 +1,14 @@
 import pytest
 
 from novaberg.projections.sachlage import PROJECTION
-from tests.sachlage.support import Script, objects, sachlage, thing, update
+from novaberg.readmodels.recall.service import Recalled
+from tests.sachlage.support import objects, sachlage, thing, update
 from tests.support.api import eventually
 
 
 @pytest.fixture
 def app(start):
     return start(connector="thinker")
-
-
-@pytest.fixture
-def script(app, model):
-    return Script(app, model)
 
 
 def history(app, name):
@@ -53,6 +49,35 @@ def test_the_resolver_closes_a_gap_from_the_mappe(app, script):
     parcel = objects(app)["parcel for Lena"]
     assert [(k["value"], k["source"]["kind"]) for k in parcel["known"]] == [("Hamburg", "fact")]
     assert [gap["property"] for gap in parcel["open"]] == ["weight"]
+
+
+def test_the_resolver_is_offered_lzg_nodes_that_the_search_missed(app, script, monkeypatch):
+    app.remember("My friend Oswin keeps bees behind the old mill.")
+    monkeypatch.setattr(app.backend.recall, "search", lambda *_, **__: Recalled([]))
+
+    script.turn("I need a gift for Oswin.", update(thing("gift for Oswin", gaps=["interests"])))
+
+    assert "keeps bees behind the old mill" in script.prompts["SachlageResolution"][0]
+
+
+@pytest.mark.parametrize(
+    ("step", "topic", "problem"),
+    [
+        ("gather_offers", "party", None),
+        ("hand_over", "party", None),
+        ("with_times", None, "KeyError"),
+    ],
+)
+def test_a_step_that_breaks_leaves_no_work_owed(app, script, monkeypatch, step, topic, problem):
+    def broken(*_):
+        raise KeyError
+
+    monkeypatch.setattr(f"novaberg.workers.sachlage.by_model.{step}", broken)
+
+    script.turn("I plan a party.", update(thing("party", gaps=["date"])))
+
+    assert len(script.prompts["SachlageUpdate"]) == 1
+    assert (sachlage(app)["topic"], sachlage(app)["problem"]) == (topic, problem)
 
 
 def test_values_keep_their_history_and_a_goal_outlasts_its_object(app, script, clock):

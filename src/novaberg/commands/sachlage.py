@@ -4,17 +4,21 @@ from collections.abc import Collection, Sequence
 from uuid import UUID, uuid4
 
 from novaberg.commands.context import Context
-from novaberg.commands.reading import decide
+from novaberg.commands.reading import EARLIER_MESSAGES, decide
 from novaberg.domain.events.conversation import ModelCall, StageRun
 from novaberg.domain.events.envelope import Draft, Observer, Payload
 from novaberg.domain.events.sachlage import Picture, PropertyStated, SachlageDrawn, SachlageWorkDone
 from novaberg.domain.facts.proposals import Reading
 from novaberg.domain.identity import Pair
+from novaberg.domain.model_reader.said import Said
 from novaberg.domain.sachlage.handover import claims_in
+from novaberg.domain.sachlage.life_events import life_events_in
 from novaberg.domain.sachlage.update import newly_stated
+from novaberg.readmodels import messages, timeline
 from novaberg.readmodels.fakten import canon, readings
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.sachlage_cases import bindings_for
+from novaberg.readmodels.view import View
 
 
 def work_done(
@@ -64,30 +68,46 @@ def picture_drafts(
 def hand_over(
     context: Context,
     pair: Pair,
-    drawn: SachlageDrawn,
-    said: Sequence[Message],
+    picture: Picture,
+    reader: str,
+    batch: Sequence[Message],
     turn_id: UUID | None,
-) -> list[Draft]:
-    """Inside `context.interpreting`. `said` are the person's new messages, and only those."""
+) -> None:
+    """To the timeline, then to the facts. `batch` are the person's new messages, and only those."""
     view, relations = context.view(pair), canon(context.database)
-    drafts = []
-    for message in said:
-        claims = claims_in(drawn.picture, relations, message.text, message.local_time)
-        # A reader knows of tense and of endings, so it has the last word on what it has read.
-        read = {
-            outcome["relation"]
-            for reading in (readings(view, message.id) if claims else [])
-            for outcome in reading["outcomes"]
+    earlier = messages.said_before(view, batch, EARLIER_MESSAGES)
+    for message in batch:
+        said = Said(message.text, message.local_time, [one.text for one in earlier[message.id]])
+        proposed = {
+            f"{reader}/timeline": Reading(life_events=tuple(life_events_in(picture, said))),
+            reader: Reading(tuple(claims_in(picture, relations, said))),
         }
-        if unread := tuple(claim for claim in claims if claim.relation not in read):
-            drafts += decide(
-                context,
-                pair,
-                message,
-                Reading(unread),
-                kind="sachlage",
-                reader=drawn.reader,
-                turn_id=turn_id,
-                bindings=bindings_for(view, message.said_at),
-            )
-    return drafts
+        for name, reading in proposed.items():
+            if reading == Reading():
+                continue
+            with context.interpreting(pair):
+                if (unread := _unread(view, message, reading, name)) != Reading():
+                    drafts = decide(
+                        context,
+                        pair,
+                        message,
+                        unread,
+                        kind="sachlage",
+                        reader=name,
+                        turn_id=turn_id,
+                        bindings=bindings_for(view, message.said_at),
+                    )
+                    context.record(pair, drafts)
+
+
+def _unread(view: View, message: Message, reading: Reading, reader: str) -> Reading:
+    """A reader knows of tense and of endings, so it has the last word on what it has read."""
+    done = readings(view, message.id)
+    if any(one["reader"] == reader for one in done):  # The step was cut off, and runs again.
+        return Reading()
+    read = {outcome["relation"] for one in done for outcome in one["outcomes"]}
+    entered = {entry.kind for entry in timeline.life_events_in(view, message.id)}
+    return Reading(
+        tuple(claim for claim in reading.claims if claim.relation not in read),
+        tuple(event for event in reading.life_events if event.kind not in entered),
+    )

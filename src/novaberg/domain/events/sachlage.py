@@ -55,11 +55,15 @@ class Known(Value):
 
 
 class Gap(Value):
-    """With `critical`, any answer that does without it would be a guess."""
+    """With `critical`, any answer that does without it would be a guess.
+
+    `assumption` is a likely value from general knowledge, which the person has yet to confirm.
+    """
 
     property: str
     holder: Holder = "user"
     critical: bool = False
+    assumption: str | None = None
 
 
 class Doubt(Value):

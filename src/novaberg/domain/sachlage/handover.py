@@ -1,13 +1,12 @@
 """From the properties that the person stated to claims for the fact writer."""
 
 from collections.abc import Iterator
-from datetime import datetime
 
 from novaberg.domain.events.sachlage import Picture
 from novaberg.domain.facts.canon import HAS_TYPE, Canon, Relation
 from novaberg.domain.facts.proposals import Claim, EntityType, Named
+from novaberg.domain.model_reader.said import Said, Span
 from novaberg.domain.reader import names_in
-from novaberg.domain.reader.clauses import clauses
 from novaberg.domain.reader.message import MAX_QUOTE_CHARS, parse
 from novaberg.domain.sachlage.binding import contains, plain_words
 from novaberg.domain.timewords import find_times
@@ -33,8 +32,8 @@ _DATED_VALUE = "birthday"
 _HARMLESS_CUES = frozenset({"fact", "work_talk", "leisure", "habit"})
 
 
-def claims_in(picture: Picture, canon: Canon, text: str, said_at: datetime) -> list[Claim]:
-    """Those that one plain sentence of the person's message `text` bears out."""
+def claims_in(picture: Picture, canon: Canon, said: Said) -> list[Claim]:
+    """Those that one plain sentence of the person's message bears out."""
     candidates = [
         (matter.name, subject_type, relation, known.value)
         for matter in picture.objects
@@ -43,12 +42,12 @@ def claims_in(picture: Picture, canon: Canon, text: str, said_at: datetime) -> l
         if known.speaker == "user" and not known.citation
         if (relation := _relation(known.property, canon))
     ]
-    sentences = list(_plain_sentences(text)) if candidates else []
+    sentences = list(_plain_sentences(said)) if candidates else []
     claims = []
     for name, subject_type, relation, value in candidates:
         for sentence in sentences:
             # A property has no validity of its own, so what is dated is left to the readers.
-            dated = relation.name != _DATED_VALUE and find_times(sentence, said_at)
+            dated = relation.name != _DATED_VALUE and find_times(sentence, said.at)
             named = plain_words(name) in map(plain_words, names_in(sentence))
             if named and contains(sentence, value) and not dated:
                 target = Named(value) if relation.object else value
@@ -63,15 +62,15 @@ def _relation(property_name: str, canon: Canon) -> Relation | None:
     return None if name == HAS_TYPE else canon.get(name)
 
 
-def _plain_sentences(text: str) -> Iterator[str]:
-    """In the present: no question, denial, wish or doubt, and nothing once a story begins."""
-    for sentence in parse(text):
-        if not sentence.cues.isdisjoint(("fiction", "role_play")):
-            return
-        tokens = sentence.tokens
-        parts = clauses(tokens, sentence.asks, sentence.grammar.verb_second)
-        plain = sentence.cues <= _HARMLESS_CUES and all(clause.asserts for clause in parts)
-        if tokens and plain and not any(token.has("NOT", "PAST", "MODAL") for token in tokens):
-            words = text[tokens[0].start : tokens[-1].end]
+def _plain_sentences(said: Said) -> Iterator[str]:
+    """In the present: no question, denial, wish or doubt, and no story, role play or joke."""
+    for sentence in parse(said.text):
+        if not (tokens := sentence.tokens):
+            continue
+        span = Span(tokens[0].start, tokens[-1].end)
+        asserts = not any(passage.silenced for passage in said.passages_at(span))
+        plain = asserts and sentence.cues <= _HARMLESS_CUES
+        if plain and not any(token.has("NOT", "PAST", "MODAL") for token in tokens):
+            words = span.of(said.text)
             if len(words) <= MAX_QUOTE_CHARS:
                 yield words

@@ -20,6 +20,7 @@ class Offer:
     sources: tuple[UUID, ...]
     stored: tuple[str, Known] | None = None
     entry_id: UUID | None = None
+    from_the_person: bool = True
 
 
 class ProposedAnswer(BaseModel):
@@ -47,7 +48,7 @@ def _closed(matter: Matter, claim: ProposedAnswer, offer: Offer) -> Matter:
     gap = next(
         (g for g in matter.open if (value_key(matter.name), value_key(g.property)) == wanted), None
     )
-    if gap is None or not is_real(claim.value):
+    if gap is None or not is_real(claim.value) or (gap.assumption and not offer.from_the_person):
         return matter
     known = Known(property=gap.property, value=claim.value, entry_id=offer.entry_id)
     if offer.stored:

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass
 from typing import Annotated, Literal
 from uuid import UUID
 
@@ -12,8 +11,9 @@ from novaberg.domain.events.envelope import Observer
 from novaberg.domain.events.sachlage import Doubt, Gap, Holder, Known, Matter, Picture
 from novaberg.domain.facts.names import value_key
 from novaberg.domain.identity import storable
+from novaberg.domain.sachlage.assumptions import may_be_denied, settled_by
 from novaberg.domain.sachlage.binding import contains
-from novaberg.domain.text.words import content_words, split_words
+from novaberg.domain.sachlage.talk import Said, telling_words
 
 MAX_OBJECTS = 8
 MAX_KNOWN = 12
@@ -55,6 +55,7 @@ class ProposedGap(BaseModel):
     property: Text
     holder: Holder | None = None
     critical: bool = False
+    assumption: Text | None = None
 
 
 class ProposedDoubt(BaseModel):
@@ -78,16 +79,6 @@ class SachlageUpdate(BaseModel):
     aim: Text
     manner: Text
     objects: list[ProposedObject]
-
-
-@dataclass(frozen=True, slots=True)
-class Said:
-    """A message as the model saw it. `new` ones came after the previous picture."""
-
-    id: UUID
-    role: Observer
-    text: str
-    new: bool
 
 
 def is_real(value: str | None) -> bool:
@@ -140,14 +131,14 @@ def sources_of(picture: Picture, shown: Sequence[Said], older: Mapping[UUID, str
     texts = [picture.topic, picture.subject, picture.aim, picture.manner]
     for matter in picture.objects:
         sources.update(matter.sources, *(one.sources for one in matter.known))
-        texts += [gap.property for gap in matter.open]
+        texts += [text for gap in matter.open for text in (gap.property, gap.assumption)]
         texts += [one.property for one in matter.known]
         texts += [text for doubt in matter.doubts for text in (doubt.claim, doubt.reason)]
         texts.append(matter.when.title_word if matter.when else None)
     accounted = [said.text for said in shown] + [older[key] for key in sources & older.keys()]
-    unexplained = _words(filter(None, texts)) - _words(accounted)
+    unexplained = telling_words(filter(None, texts)) - telling_words(accounted)
     for message_id, text in older.items():
-        if explained := unexplained & _words([text]):
+        if explained := unexplained & telling_words([text]):
             sources.add(message_id)
             unexplained -= explained
     return sources
@@ -162,30 +153,50 @@ def _matter(group: Sequence[ProposedObject], before: Matter | None, talk: Sequen
     before = before or Matter(name=first.name, acute=False, sources=_origin(first.name, talk))
     old = {value_key(one.property): one for one in before.known}
     values = [value for one in group for value in one.known if value.property]
-    known = {
-        key: _known(value, old.get(key), talk, acute)
-        for value in values
-        if is_real(value.value) and (key := value_key(value.property))
-    }
-    holders = {value_key(gap.property): gap.holder for gap in before.open}
     proposed = [gap for one in group for gap in one.open if gap.property]
     proposed += [ProposedGap(property=value.property) for value in values]
-    gaps: dict[str, Gap] = {}
-    for gap in proposed:
-        if (key := value_key(gap.property)) not in known:
-            holder = gap.holder or holders.get(key, "user")
-            gaps.setdefault(key, Gap(property=gap.property, holder=holder, critical=gap.critical))
+    gaps = _gaps(proposed, before, talk)
+    known: dict[str, Known] = {}
+    for value in values:
+        if is_real(value.value) and (key := value_key(value.property)):
+            one = _known(value, old.get(key), talk, acute)
+            assumed = key not in old and (gaps[key].assumption or _assumed(before, key))
+            if not assumed:
+                known[key] = one
+            elif sources := settled_by(one.value, assumed, talk):
+                known[key] = one.model_copy(update={"speaker": "user", "sources": sources})
+    still_open = tuple(gap for key, gap in gaps.items() if key not in known)
     doubts = _doubts([doubt for one in group for doubt in one.doubts], talk)
     return before.model_copy(
         update={
             "kind": first.kind,
             "acute": acute,
             "known": tuple(known.values())[:MAX_KNOWN],
-            "open": tuple(gaps.values())[:MAX_GAPS] if acute else (),
+            "open": still_open[:MAX_GAPS] if acute else (),
             "doubts": doubts if acute else (),
             "streak": before.streak + 1 if acute else 0,
         }
     )
+
+
+def _gaps(proposed: Sequence[ProposedGap], before: Matter, talk: Sequence[Said]) -> dict[str, Gap]:
+    """Holders and assumptions carry over. Only the person can confirm an assumption."""
+    holders = {value_key(gap.property): gap.holder for gap in before.open}
+    gaps: dict[str, Gap] = {}
+    for gap in proposed:
+        key = value_key(gap.property)
+        carried = None if may_be_denied(talk) else _assumed(before, key)
+        assumption = gap.assumption if is_real(gap.assumption) else carried
+        holder = "user" if assumption else gap.holder or holders.get(key, "user")
+        gaps.setdefault(
+            key,
+            Gap(property=gap.property, holder=holder, critical=gap.critical, assumption=assumption),
+        )
+    return gaps
+
+
+def _assumed(matter: Matter, key: str) -> str | None:
+    return next((gap.assumption for gap in matter.open if value_key(gap.property) == key), None)
 
 
 def _known(proposed: ProposedValue, old: Known | None, talk: Sequence[Said], acute: bool) -> Known:
@@ -214,7 +225,7 @@ def _origin(words: str, talk: Sequence[Said]) -> tuple[UUID, ...]:
 
 def _doubts(proposed: Sequence[ProposedDoubt], talk: Sequence[Said]) -> tuple[Doubt, ...]:
     """Only what the person has just asserted is doubted, never what they asked."""
-    asserted = _words(
+    asserted = telling_words(
         sentence
         for said in talk
         if said.new and said.role == "user"
@@ -224,9 +235,5 @@ def _doubts(proposed: Sequence[ProposedDoubt], talk: Sequence[Said]) -> tuple[Do
     return tuple(
         Doubt(claim=doubt.claim, finding=doubt.finding, reason=doubt.reason)
         for doubt in proposed
-        if doubt.finding != "plausible" and doubt.reason and asserted & _words([doubt.claim])
+        if doubt.finding != "plausible" and doubt.reason and asserted & telling_words([doubt.claim])
     )[:MAX_DOUBTS]
-
-
-def _words(texts: Iterable[str]) -> set[str]:
-    return {word for text in texts for word in content_words(split_words(text), None)}

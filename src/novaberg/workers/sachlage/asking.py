@@ -14,7 +14,8 @@ from novaberg.domain.events.conversation import ModelCall
 from novaberg.domain.events.sachlage import Picture
 from novaberg.domain.identity import Pair
 from novaberg.domain.sachlage.resolver import Offer, SachlageResolution
-from novaberg.domain.sachlage.update import SachlageUpdate, Said
+from novaberg.domain.sachlage.talk import Said
+from novaberg.domain.sachlage.update import SachlageUpdate
 from novaberg.domain.text.language import Language
 from novaberg.ollama.connectors import Role
 from novaberg.ollama.gateway import DEFAULT_TIMEOUT_S, ChatMessage

@@ -8,7 +8,7 @@ from uuid import UUID
 from novaberg.bootstrap import Backend
 from novaberg.commands.clarifications import Clarifier
 from novaberg.commands.sachlage import hand_over, picture_drafts, work_done
-from novaberg.domain.errors import NovabergError
+from novaberg.domain.errors import UnavailableError
 from novaberg.domain.events.conversation import StageRun
 from novaberg.domain.events.envelope import Draft
 from novaberg.domain.events.sachlage import Matter, Picture, SachlageDrawn
@@ -17,8 +17,9 @@ from novaberg.domain.identity import Pair
 from novaberg.domain.sachlage.binding import entities_matching, with_times
 from novaberg.domain.sachlage.clarification import entity_meant
 from novaberg.domain.sachlage.mentions import edges
-from novaberg.domain.sachlage.resolver import resolved
-from novaberg.domain.sachlage.update import Said, next_picture, sources_of
+from novaberg.domain.sachlage.resolver import Offer, resolved
+from novaberg.domain.sachlage.talk import Said
+from novaberg.domain.sachlage.update import next_picture, sources_of
 from novaberg.domain.session import language_of, session_start
 from novaberg.ollama.connectors import Role
 from novaberg.ollama.errors import GaveWayError, ModelError
@@ -28,6 +29,7 @@ from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.sachlage import Stored
 from novaberg.workers.chore import TURN, Chore
+from novaberg.workers.faults import report
 from novaberg.workers.reading import READ_BY_RULES
 from novaberg.workers.sachlage.asking import Analyst
 from novaberg.workers.sachlage.offers import gather_offers
@@ -38,6 +40,7 @@ MESSAGES_PER_UPDATE = 6
 EARLIER_ENTRIES = 6
 MESSAGES_FOR_BINDING = 10
 PROMPT_HASH_SHOWN = 8
+TOPIC_STAGE = "earlier_topic"
 
 
 def _owed(backend: Backend) -> list[UUID]:
@@ -71,55 +74,68 @@ class _Update:
         self._stages: list[StageRun] = []
 
     def run(self) -> None:
-        backend, pair, turn_id = self._backend, self._pair, self._turn_id
-        drawn, drafts = self._draw() or (None, [])
+        drafts: list[Draft] = []
+        # A failure leaves the previous picture standing.
+        with self._stage(UPDATE_STAGE):
+            drafts = self._draw()
         ids = [message.id for message in self._batch]
-        done = work_done(ids, self._stages, self._analyst.calls, turn_id)
-        with backend.interpreting(pair):
-            if drawn and backend.gateway.connector.reads_facts:
-                drafts += hand_over(backend, pair, drawn, self._batch, turn_id)
-            backend.record(pair, [*drafts, done])
+        done = work_done(ids, self._stages, self._analyst.calls, self._turn_id)
+        self._backend.record(self._pair, [*drafts, done])
 
-    def _draw(self) -> tuple[SachlageDrawn, list[Draft]] | None:
-        """None if the update failed, which leaves the previous picture standing."""
+    def _draw(self) -> list[Draft]:
         said_at = self._last.said_at
         last = sachlage.latest(self._view, said_at)
         running = sachlage.unless_lapsed(last, said_at)
         previous = running if running and not running.stand_in else None
         earlier = self._earlier_topic(previous)
-        update = None
-        with self._stage(UPDATE_STAGE):
-            today = self._last.local_time.date().isoformat()
-            update = self._analyst.update(self._talk, previous, earlier, today)
-        if update is None:
-            return None
+        today = self._last.local_time.date().isoformat()
+        update = self._analyst.update(self._talk, previous, earlier, today)
+        call = self._analyst.calls[0]
+        reader = f"sachlage/{call.model}/{call.prompt_hash[:PROMPT_HASH_SHOWN]}"
         before = [one.picture if one else Picture() for one in (previous, earlier)]
         older = self._texts_behind(previous, earlier)
-        picture = self._resolved(self._bound(next_picture(update, self._talk, *before)), older)
+        picture = next_picture(update, self._talk, *before)
+        # Before the binding, so that a date follows the entry that it has just made.
+        self._hand_over(picture, reader)
+        picture = self._resolved(self._bound(picture), older)
         resumed = earlier and value_key(earlier.picture.topic or "") == value_key(update.topic)
-        call = self._analyst.calls[0]
         drawn = SachlageDrawn(
             picture=picture,
             origin=sachlage.origin_after(last, said_at),
-            reader=f"sachlage/{call.model}/{call.prompt_hash[:PROMPT_HASH_SHOWN]}",
+            reader=reader,
             stand_in=False,
             message_id=self._last.id,
             said_at=said_at,
             resumes=earlier.id if earlier and resumed else None,
         )
         sources = sources_of(picture, self._talk, older)
-        return drawn, picture_drafts(drawn, sources, before, self._turn_id)
+        return picture_drafts(drawn, sources, before, self._turn_id)
+
+    def _hand_over(self, picture: Picture, reader: str) -> None:
+        if not self._backend.gateway.connector.reads_facts:
+            self._skipped("hand_over", "the connector reads no facts")
+            return
+        with self._stage("hand_over"):
+            hand_over(self._backend, self._pair, picture, reader, self._batch, self._turn_id)
 
     @contextmanager
     def _stage(self, name: str) -> Iterator[None]:
-        """Records how it went, and goes on after a failure. Giving way is none."""
+        """Records how it went, and goes on after a failure, which would only happen again.
+
+        Giving way and an outage of the database are left to the next try.
+        """
         started, problem = time.perf_counter(), None
         try:
             yield
         except GaveWayError:
             raise
-        except NovabergError as error:
-            problem = error.code if isinstance(error, ModelError) else type(error).__name__
+        except ModelError as error:
+            problem = error.code
+        except Exception as error:
+            if isinstance(error, UnavailableError) and name != TOPIC_STAGE:
+                raise
+            report(f"The Sachlage's stage {name}", error)
+            problem = type(error).__name__
         ms = round((time.perf_counter() - started) * 1000, 1)
         outcome = "failed" if problem else "done"
         self._stages.append(StageRun(stage=name, outcome=outcome, ms=ms, note=problem))
@@ -128,7 +144,7 @@ class _Update:
         self._stages.append(StageRun(stage=name, outcome="skipped", ms=0, note=why))
 
     def _earlier_topic(self, previous: Stored | None) -> Stored | None:
-        with self._stage("earlier_topic"):
+        with self._stage(TOPIC_STAGE):
             topic = previous.picture.topic if previous else None
             return earlier_topic(self._backend, self._pair, self._text, topic)
         return None
@@ -169,17 +185,19 @@ class _Update:
             self._skipped("resolver", "nothing is open")
             return picture
         analyst = self._analyst
-        offers = gather_offers(
-            self._backend,
-            self._pair,
-            picture.objects,
-            self._shown,
-            self._last.local_time,
-            analyst.language,
-            analyst.blocks()("the_user"),
-        )
+        offers: list[Offer] | None = None
+        with self._stage("offer"):
+            offers = gather_offers(
+                self._backend,
+                self._pair,
+                picture.objects,
+                self._shown,
+                self._last.local_time,
+                analyst.language,
+                analyst.blocks()("the_user"),
+            )
         if not offers:
-            self._skipped("resolver", "nothing to offer")
+            self._skipped("resolver", "the offer failed" if offers is None else "nothing to offer")
             return picture
         # The update is too dear to lose to a waiting turn, whose own update resolves again.
         with suppress(GaveWayError):

@@ -1,9 +1,11 @@
 """What memory can offer the resolver for the gaps of a picture."""
 
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from datetime import datetime
+from uuid import UUID
 
 from novaberg.bootstrap import Backend
+from novaberg.domain.events.envelope import Observer
 from novaberg.domain.events.sachlage import Citation, Matter
 from novaberg.domain.facts.canon import HAS_TYPE
 from novaberg.domain.facts.names import ME, value_key
@@ -13,6 +15,8 @@ from novaberg.domain.sachlage.resolver import Offer
 from novaberg.domain.text.language import Language
 from novaberg.readmodels import sachlage
 from novaberg.readmodels.fakten import Fakten
+from novaberg.readmodels.living import lzg
+from novaberg.readmodels.living.standing import outdated
 from novaberg.readmodels.mappe import read_mappe
 from novaberg.readmodels.messages import Message
 
@@ -20,6 +24,8 @@ MAX_FACTS = 8
 MAX_VALUES = 4
 MAX_ENTRIES = 5
 MAX_MEMORIES = 8
+# Of the memories, so many places can go to LZG nodes that the search did not find.
+MAX_NODES = 3
 _ISO_CHARACTERS = {"year": 4, "month": 7, "day": 10, "minute": 16}
 
 
@@ -35,38 +41,60 @@ def gather_offers(
     """In order of trust. `shown` are the messages that the update has seen already."""
     fakten = Fakten(backend.view(pair))
     wanting = [matter for matter in objects if matter.open]
-    facts = _facts(fakten, wanting, objects, now, language, the_user)
-    question = " ".join(
-        words for one in wanting for words in (one.name, *(gap.property for gap in one.open))
-    )
-    recalled = backend.recall.search(
-        pair, fakten.view, question, now, limit=MAX_MEMORIES, exclude=shown
-    )
-    memories = [
-        Offer(
-            Citation(kind="memory", id=said.id),
-            f"{said.local_time.date()}, {said.role}: {said.text}",
-            (said.id,),
-        )
-        for said in (memory.message for memory in recalled.memories if not memory.is_filler)
-    ]
-    return [*facts, *_values(fakten, wanting, facts), *_entries(fakten, wanting, now), *memories]
-
-
-def _facts(
-    fakten: Fakten,
-    wanting: Sequence[Matter],
-    objects: Sequence[Matter],
-    now: datetime,
-    language: Language,
-    the_user: str,
-) -> list[Offer]:
     # Somebody who is only asked about is often not acute, but stands in the name of what is.
     bound = {
         fakten.merges.resolve(one.entity_id)
         for one in objects
         if one.entity_id and any(contains(other.name, one.name) for other in wanting)
     }
+    facts = _facts(fakten, bound, now, language, the_user)
+    question = " ".join(
+        words for one in wanting for words in (one.name, *(gap.property for gap in one.open))
+    )
+    recalled = backend.recall.search(
+        pair, fakten.view, question, now, limit=MAX_MEMORIES, exclude=shown
+    )
+    found = [memory.message for memory in recalled.memories if not memory.is_filler]
+    nodes = _nodes(fakten, bound, {said.id for said in (*shown, *found)}, now)
+    memories = [_memory(said.id, said.role, said.text, said.local_time) for said in found]
+    memories = [*memories[: MAX_MEMORIES - len(nodes)], *nodes]
+    return [*facts, *_values(fakten, wanting, facts), *_entries(fakten, wanting, now), *memories]
+
+
+def _memory(message_id: UUID, role: Observer, text: str, said_at: datetime) -> Offer:
+    return Offer(
+        Citation(kind="memory", id=message_id),
+        f"{said_at.date()}, {role}: {text}",
+        (message_id,),
+        from_the_person=role == "user",
+    )
+
+
+def _nodes(
+    fakten: Fakten, bound: Collection[UUID], taken: Collection[UUID], now: datetime
+) -> list[Offer]:
+    """The most present of what the LZG holds about these entities, from messages not `taken`."""
+    nodes = [
+        node
+        for node in lzg.about(fakten, bound)
+        if node.gist.message_id not in taken and not node.is_dormant(now)
+    ]
+    stale = outdated(fakten, [node.gist for node in nodes], now) if nodes else set()
+    gists = (node.gist for node in sorted(nodes, key=lambda node: -node.presence(now)))
+    return [
+        _memory(gist.message_id, gist.observer, gist.text, gist.said_at.astimezone(now.tzinfo))
+        for gist in gists
+        if gist.message_id not in stale
+    ][:MAX_NODES]
+
+
+def _facts(
+    fakten: Fakten,
+    bound: Collection[UUID],
+    now: datetime,
+    language: Language,
+    the_user: str,
+) -> list[Offer]:
     facts = [
         fact
         for fact in read_mappe(fakten, bound, now).facts
@@ -95,6 +123,7 @@ def _values(fakten: Fakten, wanting: Sequence[Matter], facts: Sequence[Offer]) -
             f"{held.object}, {held.known.property}: {held.known.value}",
             (held.id,),
             stored=(held.object, held.known),
+            from_the_person=held.known.speaker == "user",
         )
         for held in reversed(sachlage.values_of(fakten.view, [one.name for one in wanting]))
         if held.valid_to is None and held.known.citation not in on_offer

@@ -29,6 +29,7 @@ def picture_section(
     if drawn:
         lines.append(blocks("sachlage_subject", subject=quoted(drawn.picture.subject or "")))
     lines += [line for matter in objects if matter.acute for line in _doubts(turn, matter)]
+    lines += [line for matter in objects for line in _assumptions(turn, matter)]
     target = question_target(objects, goals)
     if target and may_ask:
         about = {"object": quoted(target.object), "property": quoted(target.property or "")}
@@ -71,6 +72,13 @@ def _doubts(turn: Turn, matter: Matter) -> Iterator[str]:
     for doubt in matter.doubts:
         words = {"claim": quoted(doubt.claim), "reason": quoted(doubt.reason)}
         yield turn.blocks("sachlage_doubt", finding=doubt.finding.replace("_", " "), **words)
+
+
+def _assumptions(turn: Turn, matter: Matter) -> Iterator[str]:
+    for gap in matter.open:
+        if gap.assumption:
+            words = {"property": quoted(gap.property), "assumption": quoted(gap.assumption)}
+            yield turn.blocks("sachlage_assumed", object=quoted(matter.name), **words)
 
 
 def _knowledge(turn: Turn, matter: Matter) -> Iterator[str]:

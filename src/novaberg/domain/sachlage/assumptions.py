@@ -1,0 +1,52 @@
+"""An assumption keeps its property open until the person confirms it or states a value."""
+
+import re
+from collections.abc import Iterator, Sequence
+from itertools import pairwise
+from uuid import UUID
+
+from novaberg.domain.sachlage.binding import contains
+from novaberg.domain.sachlage.talk import Said, telling_words
+
+_CLAUSE = re.compile(r"([^,.;!?\n]+)([,.;!?\n]*)")
+_AGREES = re.compile(
+    r"\W*(?:(?:oh|ah|well|that['’]s|that is|das)\W+)?"
+    r"(?:yes|yeah|yep|right|correct|exactly|indeed|sure|ja|jep|genau|richtig|stimmt|klar)"
+    r"(?:\W+(?:it is|it does|genau))?\s*(?:[,.;!\n–—-]|$)",
+    re.IGNORECASE,
+)
+_DENIES = re.compile(
+    r"\b(?:no|not|nope|never|nein|nee|nicht|nie|kein\w*)\b|n['’]t\b", re.IGNORECASE
+)
+_HEDGES = re.compile(
+    r"\b(?:maybe|perhaps|might|if|whether|vielleicht|eventuell|falls|ob)\b", re.IGNORECASE
+)
+
+
+def settled_by(value: str, assumption: str, talk: Sequence[Said]) -> tuple[UUID, ...]:
+    """The messages through which the person made `value` their own. Empty if they have not."""
+    words, assumed = telling_words([value]), telling_words([assumption])
+    for said in reversed(talk):
+        clauses = list(_asserted(said))
+        stated = telling_words(clauses)
+        if any(contains(clause, value) for clause in clauses):
+            return (said.id,)
+        if said.new and words and (words <= stated or (words - assumed) & stated):
+            return (said.id,)
+    for question, answer in pairwise(talk):
+        # A yes is only about the assumption if the character has just put it.
+        was_put = question.role == "assistant" and words & telling_words([question.text])
+        agrees = answer.new and answer.role == "user" and _AGREES.match(answer.text)
+        if was_put and agrees and not _DENIES.search(answer.text):
+            return (question.id, answer.id)
+    return ()
+
+
+def may_be_denied(talk: Sequence[Said]) -> bool:
+    return any(said.new and said.role == "user" and _DENIES.search(said.text) for said in talk)
+
+
+def _asserted(said: Said) -> Iterator[str]:
+    for words, marks in _CLAUSE.findall(said.text) if said.role == "user" else ():
+        if "?" not in marks and not _DENIES.search(words) and not _HEDGES.search(words):
+            yield words
