@@ -22,6 +22,7 @@ from novaberg.ollama.gateway import Gateway
 from novaberg.projections.registry import PROJECTIONS
 from novaberg.projections.runner import ProjectionRunner
 from novaberg.prompts import Prompts
+from novaberg.readmodels.living.indexes import NodeIndexes
 from novaberg.readmodels.recall.cache import IndexCache
 from novaberg.readmodels.recall.service import Recall
 from novaberg.readmodels.vectors import VectorCache
@@ -45,6 +46,12 @@ class Backend(Context):
     embedder: Embedder
     vectors: VectorCache
     recall: Recall
+    nodes: NodeIndexes
+
+    def drop_erased(self) -> None:
+        """Let go of whatever this process holds of forgotten messages and erased users."""
+        self.recall.indexes.drop_erased()
+        self.nodes.drop_erased(self.database)
 
 
 def system_clock() -> datetime:
@@ -99,4 +106,5 @@ def open_backend(
             embedder=embedder,
             vectors=vectors,
             recall=Recall(indexes, embedder),
+            nodes=NodeIndexes(),
         )

@@ -32,6 +32,8 @@ class SealingRecorder(PostgresApplicationRecorder):
         super().__init__(database)
         self._database = database
         self._clock = clock
+        # The library's first statement only sets a time limit, and appends have none.
+        self.lock_table_statements = self.lock_table_statements[-1:]
 
     @contextmanager
     def appending(self) -> Iterator[Cursor[DictRow]]:

@@ -19,7 +19,7 @@ from novaberg.domain.events.living import (
     Task,
     TasksDone,
 )
-from novaberg.domain.events.timeline import EntryMade
+from novaberg.domain.events.timeline import EntryMade, EntryWithdrawn
 from novaberg.domain.living.kzg import topic_keys
 from novaberg.projections.projection import Projection, Rows, Table
 
@@ -177,6 +177,10 @@ def _entry_made(rows: Rows, event: Event, entry: EntryMade) -> None:
         rows.insert(TASKS, event, task=Task.RELINK, id=entry.chain_id)
 
 
+def _entry_withdrawn(rows: Rows, event: Event, withdrawn: EntryWithdrawn) -> None:
+    rows.insert(TASKS, event, task=Task.RELINK, id=withdrawn.chain_id)
+
+
 def _done(rows: Rows, event: Event, done: TasksDone) -> None:
     rows.delete(
         TASKS,
@@ -200,6 +204,7 @@ PROJECTION = Projection(
         NodesUsed: _used,
         EntitiesMerged: _merged,
         EntryMade: _entry_made,
+        EntryWithdrawn: _entry_withdrawn,
         TasksDone: _done,
     },
 )

@@ -59,6 +59,7 @@ class ProjectionRunner:
         self._log = log
         self.projections = {projection.name: projection for projection in projections}
         self._one_thread = threading.Lock()
+        self._logged: dict[str, str | None] = {}
 
     def statuses(self) -> list[Status]:
         rows = self._database.rows(
@@ -117,11 +118,8 @@ class ProjectionRunner:
             running = {name: at.position for name, at in positions.items() if not at.problem}
             start = min(running.values(), default=0)
             page = self._log.read(start, EVENTS_PER_BATCH) if running else Page([], start)
-            moved = {
-                name: _project(connection, self.projections[name], _after(position, page))
-                for name, position in running.items()
-                if position < page.end
-            }
+            due = {name: _after(at, page) for name, at in running.items() if at < page.end}
+            moved = self._project_all(connection, due)
             if moved:
                 connection.execute(
                     "UPDATE projections p SET position = m.position, problem = m.problem"
@@ -133,7 +131,18 @@ class ProjectionRunner:
                         [at.problem for at in moved.values()],
                     ],
                 )
+        for name, at in moved.items():
+            if at.problem and at.problem != self._logged.get(name):
+                logger.error("Projection %s: %s", name, at.problem)
+            self._logged[name] = at.problem
         return positions | moved
+
+    def _project_all(self, connection: Connection, due: dict[str, Page]) -> dict[str, _Progress]:
+        """All under one savepoint, which saves a turn its round trips; apart only if that fails."""
+        work = [(self.projections[name], page) for name, page in due.items()]
+        if _try(connection, [(one, _wanted(one, page)) for one, page in work]) is None:
+            return {name: _Progress(page.end) for name, page in due.items()}
+        return {one.name: _project(connection, one, page) for one, page in work}
 
     def _rebuild(self, projection: Projection) -> None:
         """Fill new tables beside the live ones, then swap them in one transaction."""
@@ -181,35 +190,39 @@ def _after(position: int, page: Page) -> Page:
     return Page([entry for entry in page.entries if entry.position > position], page.end)
 
 
-def _project(connection: Connection, projection: Projection, page: Page) -> _Progress:
-    """Apply the page, or as much of it as comes before the first bad event."""
+def _wanted(projection: Projection, page: Page) -> list[Event | Unreadable]:
     names = projection.event_names
-    entries = [
+    return [
         entry
         for entry in page.entries
         if (entry.name if isinstance(entry, Unreadable) else entry.payload.event_name) in names
     ]
-    if not entries or _try(connection, projection, entries) is None:
+
+
+def _project(connection: Connection, projection: Projection, page: Page) -> _Progress:
+    """Apply the page, or as much of it as comes before the first bad event."""
+    entries = _wanted(projection, page)
+    if _try(connection, [(projection, entries)]) is None:
         return _Progress(page.end)
     for entry in entries:
-        if cause := _try(connection, projection, [entry]):
-            problem = f"It stopped at position {entry.position}. {cause}"
-            logger.error("Projection %s: %s", projection.name, problem)
-            return _Progress(entry.position - 1, problem)
+        if cause := _try(connection, [(projection, [entry])]):
+            return _Progress(
+                entry.position - 1, f"It stopped at position {entry.position}. {cause}"
+            )
     return _Progress(page.end)
 
 
 def _try(
-    connection: Connection, projection: Projection, entries: Sequence[Event | Unreadable]
+    connection: Connection, work: Sequence[tuple[Projection, Sequence[Event | Unreadable]]]
 ) -> str | None:
-    events = []
-    for entry in entries:
-        if isinstance(entry, Unreadable):
-            return entry.problem
-        events.append(entry)
+    """Apply all of it or, with the cause as the result, none."""
+    for _, entries in work:
+        if unreadable := [entry for entry in entries if isinstance(entry, Unreadable)]:
+            return unreadable[0].problem
     try:
         with connection.transaction():
-            projection.apply(connection, events)
+            for projection, entries in work:
+                projection.apply(connection, [one for one in entries if isinstance(one, Event)])
     except psycopg.OperationalError:
         raise
     except psycopg.errors.UndefinedTable:

@@ -162,3 +162,13 @@ def latest_pairs(database: Database, limit: int) -> list[UUID]:
         [limit],
     )
     return [row["ref"] for row in rows]
+
+
+def last_purges(database: Database, pair_refs: Collection[UUID]) -> dict[UUID, int | None]:
+    """Where each pair last forgot a message. An erased pair is left out."""
+    rows = database.rows(
+        "SELECT ref, (SELECT max(position) FROM message_purges WHERE pair_ref = ref) AS purged"
+        " FROM pairs WHERE ref = ANY(%s)",
+        [list(pair_refs)],
+    )
+    return {row["ref"]: row["purged"] for row in rows}

@@ -11,7 +11,7 @@ from uuid import UUID
 from novaberg.domain.facts.canon import HAS_TYPE, IS_A, Canon
 from novaberg.domain.facts.names import ME, name_key
 from novaberg.domain.facts.proposals import Stance
-from novaberg.domain.facts.validity import Fact, Statement
+from novaberg.domain.facts.validity import Fact
 from novaberg.domain.identity import Pair
 from novaberg.domain.text.stems import stem
 from novaberg.domain.text.words import content_words, split_words
@@ -97,9 +97,9 @@ def find(recall: Recall, pair: Pair, fakten: Fakten, search: Search) -> Findings
     asked = look_up()
     memories = [one for one in recalled.memories if not (search.for_a_turn and one.is_filler)]
     rank_of = {memory.message.id: rank for rank, memory in enumerate(memories)}
-    stated = [item for item in fakten.stated_in(rank_of) if item.stance == Stance.HOLDS]
-    found = asked.facts + fakten.facts(set(map(topic_of, stated)))
-    facts = list({(fact.first.id, fact.valid_from): fact for fact in found}.values())
+    stated, outdated = stated_in(fakten, rank_of, now)
+    found = asked.facts + stated
+    facts = list({fact.id: fact for fact in found}.values())
 
     def in_focus(fact: Fact) -> bool:
         return any(end in asked.focus for end in fact.ends)
@@ -109,7 +109,7 @@ def find(recall: Recall, pair: Pair, fakten: Fakten, search: Search) -> Findings
 
     def relevance(fact: Fact) -> tuple[object, ...]:
         best = min(rank_of.get(item.message_id or ME, len(rank_of)) for item in fact.sources)
-        return -named(fact), not in_focus(fact), best, -fact.strength(now), fact.first.id
+        return -named(fact), not in_focus(fact), best, -fact.strength(now), fact.id
 
     ordered = sorted((fact for fact in facts if fact.first.relation != HAS_TYPE), key=relevance)
     return Findings(
@@ -117,7 +117,7 @@ def find(recall: Recall, pair: Pair, fakten: Fakten, search: Search) -> Findings
         ordered,
         sum(1 for fact in ordered if named(fact)),
         asked.entries,
-        _outdated(stated, facts, now),
+        outdated,
         recalled.degraded,
     )
 
@@ -160,9 +160,12 @@ def _entries(
     return sorted(set(found), key=lambda entry: (entry.starts_at, entry.chain_id))
 
 
-def _outdated(
-    stated: Sequence[Statement], facts: Sequence[Fact], now: datetime
-) -> dict[UUID, tuple[Standing, str]]:
+def stated_in(
+    fakten: Fakten, message_ids: Collection[UUID], now: datetime
+) -> tuple[list[Fact], dict[UUID, tuple[Standing, str]]]:
+    """The facts on what these messages state, and `Findings.outdated` for the messages."""
+    stated = [item for item in fakten.stated_in(message_ids) if item.stance == Stance.HOLDS]
+    facts = fakten.facts(set(map(topic_of, stated)))
     statuses: dict[UUID, set[str]] = {}
     for fact in facts:
         for source in fact.sources:
@@ -172,7 +175,7 @@ def _outdated(
         status = statuses.get(item.id)
         if item.message_id and item.relation not in (HAS_TYPE, IS_A) and status in (None, {"past"}):
             outdated[item.message_id] = ("superseded" if status else "retracted", item.quote or "")
-    return outdated
+    return facts, outdated
 
 
 def _named_entities(fakten: Fakten, question: str) -> list[UUID]:

@@ -9,7 +9,6 @@ from typing import Literal
 from dramatiq import Worker
 
 from novaberg.bootstrap import Backend
-from novaberg.readmodels.living.indexes import node_indexes
 from novaberg.workers.chore import Queue
 from novaberg.workers.chores import CHORES
 from novaberg.workers.faults import report
@@ -23,7 +22,6 @@ THREADS: dict[WorkerKind, dict[Queue, int]] = {"gpu": {"gpu": 8}, "cpu": {"cpu":
 SWEEP_EVERY_S = 2.0
 PROJECT_EVERY_S = 0.5
 REPAIR_EVERY_S = 5.0
-EXPIRE_TRACES_EVERY_S = 3600.0
 DAILY_RUN_EVERY_S = 86_400.0
 IDLE_THREAD_WAKES_MS = 100
 # A turn that is cut off after this stays owed, and is run again after the next start.
@@ -50,7 +48,7 @@ def running_worker(backend: Backend, kind: WorkerKind) -> Iterator[None]:
                     sweep = partial(queues.sweep, chore)
                     stack.enter_context(_every(SWEEP_EVERY_S, f"Sweeping {chore.name}", sweep))
         stack.enter_context(_every(SWEEP_EVERY_S, "The heartbeat", partial(queues.beat, kind)))
-        stack.enter_context(_dropping_erased(backend))
+        stack.enter_context(_every(SWEEP_EVERY_S, "Dropping what was erased", backend.drop_erased))
         yield
 
 
@@ -63,9 +61,8 @@ def running_projections(backend: Backend) -> Iterator[None]:
     with (
         _every(PROJECT_EVERY_S, "Projecting", backend.projections.catch_up),
         _every(REPAIR_EVERY_S, "Checking the read tables", repair),
-        _every(EXPIRE_TRACES_EVERY_S, "Dropping old traces", backend.traces.drop_expired),
         _every(DAILY_RUN_EVERY_S, "The daily run", partial(run_daily, backend)),
-        _dropping_erased(backend),
+        _every(SWEEP_EVERY_S, "Dropping what was erased", backend.drop_erased),
     ):
         yield
 
@@ -79,16 +76,6 @@ def _stop(workers: list[Worker]) -> None:
             thread.stop()
     for worker in workers:
         worker.stop(GRACE_ON_STOP_MS)
-
-
-@contextmanager
-def _dropping_erased(backend: Backend) -> Iterator[None]:
-    def drop() -> None:
-        backend.recall.indexes.drop_erased()
-        node_indexes(backend.database).drop_erased(backend.database)
-
-    with _every(SWEEP_EVERY_S, "Dropping erased indexes", drop):
-        yield
 
 
 @contextmanager

@@ -67,7 +67,7 @@ def projections(caller: Calling) -> ProjectionsOut:
 def erase_user(user_id: str, caller: Calling) -> Recorded:
     """Erase the user, with all their characters, for good. The id can be used afresh."""
     position = erase(caller.backend, user_id, caller.actor)
-    caller.backend.recall.indexes.drop_erased()
+    caller.backend.drop_erased()
     return Recorded(position=position)
 
 

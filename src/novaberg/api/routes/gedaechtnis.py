@@ -130,7 +130,7 @@ def recall(
 def forget_message(user_id: str, message_id: str, caller: Calling) -> Recorded:
     """Forget one message, and what was made of it, for good."""
     position = forget(caller.backend, caller.known_pair(user_id), message_id, caller.actor)
-    caller.backend.recall.indexes.drop_erased()
+    caller.backend.drop_erased()
     return Recorded(position=position)
 
 

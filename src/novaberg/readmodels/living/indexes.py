@@ -9,13 +9,13 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from uuid import UUID
-from weakref import WeakKeyDictionary
 
 from novaberg.domain.events.living import Gist
 from novaberg.domain.living.neighbours import NodeIndex
 from novaberg.eventstore.database import Database
 from novaberg.ollama.embedder import Vectors
 from novaberg.readmodels.living import lzg
+from novaberg.readmodels.messages import last_purges
 from novaberg.readmodels.view import View
 
 # Over all pairs. A node takes about 3 KB with the default embedder.
@@ -24,9 +24,8 @@ MAX_NODES = 40_000
 NODES_LOADED = 30_000
 ROWS_PER_READ = 2000
 
-_PURGED = "(SELECT max(position) FROM message_purges WHERE pair_ref = {}) AS purged"
-_STATE = f"""
-    SELECT {_PURGED.format("%(pair)s")}, (
+_STATE = """
+    SELECT (SELECT max(position) FROM message_purges WHERE pair_ref = %(pair)s) AS purged, (
         SELECT max(position) FROM timeline WHERE pair_ref = %(pair)s AND id <> chain_id
     ) AS moved
 """
@@ -75,18 +74,10 @@ class NodeIndexes:
             held = {ref: loaded.purged for ref, loaded in self._held.items()}
         if not held:
             return
-        query = f"SELECT ref, {_PURGED.format('ref')} FROM pairs WHERE ref = ANY(%s)"
-        intact = {(row["ref"], row["purged"]) for row in database.rows(query, [list(held)])}
+        intact = last_purges(database, held).items()
         with self._lock:
             for ref, _ in held.items() - intact:
                 self._held.pop(ref, None)
-
-
-_BY_DATABASE: WeakKeyDictionary[Database, NodeIndexes] = WeakKeyDictionary()
-
-
-def node_indexes(database: Database) -> NodeIndexes:
-    return _BY_DATABASE.setdefault(database, NodeIndexes())
 
 
 def _before_newest(view: View) -> int:

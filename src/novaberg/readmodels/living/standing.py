@@ -5,9 +5,8 @@ from datetime import datetime
 from uuid import UUID
 
 from novaberg.domain.events.living import Gist
-from novaberg.domain.facts.canon import HAS_TYPE, IS_A
-from novaberg.domain.facts.proposals import Stance
-from novaberg.readmodels.fakten import Fakten, topic_of
+from novaberg.readmodels.fakten import Fakten
+from novaberg.readmodels.relevant import stated_in
 from novaberg.readmodels.view import View
 
 
@@ -18,14 +17,7 @@ def outdated(fakten: Fakten, gists: Collection[Gist], now: datetime) -> set[UUID
     """
     rests_on = {gist.message_id: gist.message_id for gist in gists if gist.observer == "user"}
     rests_on |= _answered(fakten.view, {gist.message_id for gist in gists} - rests_on.keys())
-    stated = [
-        one
-        for one in fakten.stated_in(set(rests_on.values()))
-        if one.stance == Stance.HOLDS and one.relation not in (HAS_TYPE, IS_A)
-    ]
-    facts = fakten.facts(set(map(topic_of, stated)))
-    holding = {one.id for fact in facts if fact.status(now) != "past" for one in fact.sources}
-    stale = {one.message_id for one in stated if one.id not in holding}
+    _, stale = stated_in(fakten, set(rests_on.values()), now)
     return {message_id for message_id, source in rests_on.items() if source in stale}
 
 

@@ -14,6 +14,7 @@ from zoneinfo import ZoneInfo
 
 from novaberg.domain.identity import Pair
 from novaberg.eventstore.database import Database
+from novaberg.readmodels.messages import last_purges
 from novaberg.readmodels.recall.index import IndexedMessage, PairIndex
 from novaberg.readmodels.vectors import VectorCache
 
@@ -92,12 +93,7 @@ class IndexCache:
             held = {ref: slot.loaded for ref, slot in self._slots.items()}
         if not held:
             return
-        rows = self._database.rows(
-            "SELECT ref, (SELECT max(position) FROM message_purges WHERE pair_ref = ref) AS purged"
-            " FROM pairs WHERE ref = ANY(%s)",
-            [list(held)],
-        )
-        purged = {row["ref"]: row["purged"] for row in rows}
+        purged = last_purges(self._database, held)
         with self._lock:
             for ref, loaded in held.items():
                 if ref not in purged or (loaded and loaded.purged != purged[ref]):

@@ -7,7 +7,6 @@ from novaberg.commands.living_promotion import Promoter
 from novaberg.domain.events.living import Task
 from novaberg.domain.identity import Pair
 from novaberg.readmodels.living import kzg, tasks
-from novaberg.readmodels.living.indexes import node_indexes
 from novaberg.workers.chore import Chore
 from novaberg.workers.living.rating import RATE_BY_MODEL, RATE_BY_RULES
 from novaberg.workers.living.vectors import vectors_of
@@ -24,7 +23,7 @@ def _step(backend: Backend, pair: Pair) -> bool:
         return False
     backend.projections.catch_up("living", "fakten", "timeline")
     embed = partial(vectors_of, backend, pair)
-    with node_indexes(backend.database).current(view, backend.embedder.identity, embed) as loaded:
+    with backend.nodes.current(view, backend.embedder.identity, embed) as loaded:
         promoter = Promoter(backend, pair, loaded, backend.embedder)
         if changed:
             promoter.relink(changed)

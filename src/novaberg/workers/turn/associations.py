@@ -25,7 +25,7 @@ TOKENS_PER_ASSOCIATION = 100
 
 def associate(turn: Turn, *, cluster: str | None = None, emotion: str | None = None) -> str:
     """`cluster` sets how far the spread goes, and the character's `emotion` what fits its mood."""
-    fakten = Fakten(turn.backend.view(turn.pair))
+    fakten = turn.fakten
     said = [one.message.id for one in turn.memories if one.message.id not in turn.outdated]
     starts = [node for node in lzg.of_messages(fakten.view, said) if not node.is_dormant(turn.now)]
     recalled = [Activation(node, 0, "message") for node in starts]

@@ -2,7 +2,6 @@
 
 from novaberg.domain.facts.validity import Fact
 from novaberg.domain.text.words import content_words, split_words
-from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.relevant import Findings, Search, find
 from novaberg.workers.turn.prompt import history_that_fits, is_small
 from novaberg.workers.turn.state import Turn
@@ -25,8 +24,7 @@ QUESTION_CHARACTERS = 1000
 
 
 def gather_context(turn: Turn) -> str:
-    small = is_small(turn)
-    fakten = Fakten(turn.backend.view(turn.pair))
+    small, fakten = is_small(turn), turn.fakten
     search = Search(
         question=_question(turn),
         now=turn.now,
@@ -40,7 +38,7 @@ def gather_context(turn: Turn) -> str:
     turn.memories, turn.outdated = list(found.memories), dict(found.outdated)
     turn.facts = _for_a_small_model(turn, found) if small else list(found.facts)
     turn.names = fakten.names(end for fact in turn.facts for end in fact.ends)
-    turn.relations, turn.entries = fakten.canon, list(found.entries)
+    turn.entries = list(found.entries)
     note = f"{len(turn.memories)} memories, {len(turn.facts)} facts, {len(turn.entries)} entries"
     return f"{note}; keywords only: {found.degraded}" if found.degraded else note
 

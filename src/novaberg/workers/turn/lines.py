@@ -44,7 +44,7 @@ def fact_lines(turn: Turn) -> list[Line]:
     facts = [fact for status in wanted for fact in turn.facts if fact.status(turn.now) == status]
     return [
         Line(
-            fact.first.id,
+            fact.id,
             _fact_text(turn, fact),
             [s.key_id for s in fact.sources if s.key_id],
         )
@@ -95,7 +95,7 @@ def _echoes_the_past(turn: Turn, memory: Memory) -> tuple[Standing, str] | None:
         for fact in turn.facts
         if (fact.first.value or turn.names[fact.ends[-1]]).casefold() in said
         and (fact.first.subject_id == ME or turn.names[fact.first.subject_id].casefold() in said)
-        and turn.relations[fact.first.relation].object is not EntityType.PERSON
+        and turn.fakten.canon[fact.first.relation].object is not EntityType.PERSON
     }
     return ("superseded", memory.message.text) if statuses == {"past"} else None
 
@@ -116,7 +116,7 @@ def _fact_text(turn: Turn, fact: Fact) -> str:
             turn.blocks("the_user") if entity_id == ME else " ".join(turn.names[entity_id].split())
         )
 
-    sentence = turn.relations[first.relation].sentence(
+    sentence = turn.fakten.canon[first.relation].sentence(
         turn.language,
         name(first.subject_id),
         name(first.object_id) if first.object_id else " ".join((first.value or "").split()),

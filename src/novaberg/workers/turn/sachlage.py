@@ -28,9 +28,7 @@ MAPPE_FACTS = 12
 
 
 def picture(turn: Turn) -> str | None:
-    view = turn.backend.view(turn.pair)
-    fakten = Fakten(view)
-    fakten.canon = turn.relations
+    fakten, view = turn.fakten, turn.fakten.view
     clarifier = Clarifier(fakten, turn.messages[0].said_at, turn.now, turn.id)
     answered: list[Case] = []
     spotted: list[Spotted] = []

@@ -64,7 +64,7 @@ def _about_names(
 
 
 def _described(turn: Turn, candidate: Candidate) -> str:
-    marks = candidate.described(turn.relations, turn.language, {ME: turn.blocks("the_user")})
+    marks = candidate.described(turn.fakten.canon, turn.language, {ME: turn.blocks("the_user")})
     return quoted(f"{candidate.name} ({', '.join(marks)})" if marks else candidate.name)
 
 

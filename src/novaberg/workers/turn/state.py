@@ -3,16 +3,17 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
+from functools import cached_property
 from uuid import UUID
 
 from novaberg.bootstrap import Backend
 from novaberg.domain.events.conversation import ModelCall, StageRun
 from novaberg.domain.events.envelope import Draft
-from novaberg.domain.facts.canon import Canon
 from novaberg.domain.facts.validity import Fact
 from novaberg.domain.identity import Pair
 from novaberg.domain.text.language import Language
 from novaberg.domain.timeline import Entry
+from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.recall.service import Memory
 from novaberg.readmodels.relevant import Standing
@@ -60,7 +61,6 @@ class Turn:
     outdated: dict[UUID, tuple[Standing, str]] = field(default_factory=dict)
     facts: list[Fact] = field(default_factory=list)
     names: dict[UUID, str] = field(default_factory=dict)
-    relations: Canon = field(default_factory=dict)
     entries: list[Entry] = field(default_factory=list)
 
     anchors: list[UUID] = field(default_factory=list)
@@ -72,6 +72,11 @@ class Turn:
     shown_facts: tuple[UUID, ...] = ()
     calls: list[ModelCall] = field(default_factory=list)
     stages: list[StageRun] = field(default_factory=list)
+
+    @cached_property
+    def fakten(self) -> Fakten:
+        """Shared by the stages, so that merges and canon are read once."""
+        return Fakten(self.backend.view(self.pair))
 
     @property
     def text(self) -> str:
