@@ -133,6 +133,16 @@ def test_the_model_leaves_a_move_as_the_rules_read_it(app, model, clock, first, 
     assert [len(fact["sources"]) for fact in app.facts()] == [1, 1, 1]
 
 
+def test_a_coming_fact_is_not_made_current_by_a_later_mention(app, model, clock):
+    packing = "Lena is packing for Kassel."
+    model.respond = proposing({packing: answer(fact("Lena", "lives_in", "Kassel", packing))})
+    clock.set("2027-10-17T12:00+02:00")
+    tell(app, "Lena lives in Hamburg. She is moving to Kassel in November.")
+
+    assert verdicts(tell(app, packing)) == {("known", "already_coming")}
+    assert app.current() == {("Lena", "lives_in", "Hamburg")}
+
+
 def test_a_late_reading_brings_nothing_back_that_was_denied_since(start, model):
     job, taste = "These days Korvex pays my bills.", "Liquorice is what gets me through the day."
     model.respond = proposing(
