@@ -92,3 +92,25 @@ def test_forgetting_a_new_date_brings_back_the_old_one(person):
 
     assert person.days() == ["2026-11-01"]
     assert person.spans("lives_in") == [("Kassel", "2026-11-01", None)]
+
+
+def test_the_name_behind_a_pronoun_goes_with_the_message_that_gave_it(person):
+    naming = person.says("My sister Zorbina lives in Ulm.")
+    person.says("She works at Korvex.")
+    person.says("She is moving to Bonn in March.")
+    assert [entry["title"] for entry in person.entries()] == ["Zorbina: Move"]
+
+    person.forgets(naming)
+
+    assert person.current() == {("?", "works_at", "Korvex")}
+    assert "zorbina" not in everything(person)
+
+
+def test_a_message_that_states_no_fact_still_names_whom_a_pronoun_means(person):
+    naming = person.says("Lena hat angerufen.")
+    person.says("Sie arbeitet bei Korvex.")
+    assert person.current() == {("Lena", "works_at", "Korvex")}
+
+    person.forgets(naming)
+
+    assert "lena" not in everything(person)

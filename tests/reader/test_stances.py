@@ -53,8 +53,6 @@ def test_a_fact_that_is_over_is_ended(text, expected):
         "Did we break up?",
         "I almost quit my job",
         "My parents got divorced",
-        "My dog died",
-        "Tom died",
         "I don't have a sister in Bonn",
     ],
 )
@@ -135,3 +133,8 @@ def test_a_correction_may_follow_the_retraction():
 def test_a_retraction_inside_a_message_withdraws_only_that_message():
     text = "I live in Ulm. No wait, scratch that, I live in Jena"
     assert (reading(text).takes_back, claims(text)) == (None, "ME lives_in Jena")
+
+
+@pytest.mark.parametrize("text", ["My dog died", "Tom died", "Rex ist gestorben"])
+def test_a_death_ends_only_a_pet_that_is_known(text):
+    assert [claim.if_known for claim in reading(text).claims] == [True]

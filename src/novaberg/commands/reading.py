@@ -2,26 +2,33 @@
 
 import logging
 from collections.abc import Mapping, Sequence
+from dataclasses import replace
 from uuid import UUID
 
 from novaberg.commands.context import Context
 from novaberg.domain.events.conversation import ModelCall
 from novaberg.domain.events.envelope import Draft, Payload
-from novaberg.domain.events.knowledge import MessageRead, ReaderKind
+from novaberg.domain.events.knowledge import EntitiesMentioned, EntityRef, MessageRead, ReaderKind
+from novaberg.domain.facts.corrections import Sitting
+from novaberg.domain.facts.names import is_named_in
 from novaberg.domain.facts.proposals import Reading
 from novaberg.domain.facts.writer import FactWriter, Source
 from novaberg.domain.identity import Pair
 from novaberg.domain.reader import RULES_VERSION, read
+from novaberg.domain.reader.replies import only_acknowledges
 from novaberg.domain.text.language import detect_language
 from novaberg.projections.owed import Work
 from novaberg.readmodels import messages, timeline
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.messages import Message
+from novaberg.readmodels.view import View
 
 logger = logging.getLogger(__name__)
 
 # How far back a pronoun, or the opening of a role play, is looked for.
 EARLIER_MESSAGES = 8
+# How far back a correction looks for the statement that it replaces.
+CORRECTABLE_MESSAGES = 30
 
 
 def read_by_rules(
@@ -85,6 +92,7 @@ def decide(
     """Vet one reading, inside `context.interpreting`. Its events share the message's key."""
     events: list[tuple[UUID, Payload]] = []
     outcomes = []
+    namings: list[Draft] = []
     if reading != Reading():
         view = context.view(pair)
         fakten = Fakten(view)
@@ -98,14 +106,11 @@ def decide(
             or "en",
             bindings=bindings or {},
             dropped=timeline.dropped(view, message.id) if has_events else {},
+            text=message.text,
         )
         writer = FactWriter(fakten, fakten.canon, pair.user.derive_id, source)
-        before = messages.said_before(view, [message], 1)[message.id] if reading.takes_back else []
-        if before:
-            stated = fakten.in_all_places(fakten.stated_in([before[0].id]))
-            writer.write(reading, stated, timeline.life_events_in(view, before[0].id))
-        else:
-            writer.write(reading)
+        writer.write(reading, _sitting(fakten, message, reading) if reading.takes_back else None)
+        namings = _namings(view, message, writer.borrowed_names)
         events, outcomes = writer.events, writer.outcomes
     done = MessageRead(
         message_id=message.id,
@@ -117,7 +122,7 @@ def decide(
     )
     # One reader reads one message once: the stream's id follows from both.
     events.append((pair.derive_id("reading", message.id, kind, reader), done))
-    return [
+    return namings + [
         Draft(
             payload=payload,
             id=event_id,
@@ -127,6 +132,45 @@ def decide(
             sources=(message.id,),
         )
         for event_id, payload in events
+    ]
+
+
+def _sitting(fakten: Fakten, message: Message, reading: Reading) -> Sitting | None:
+    """What "that was wrong" can refer to. None if it may be an answer to the character."""
+    view = fakten.view
+    limit = CORRECTABLE_MESSAGES if reading.states_something else 1
+    before = messages.said_before(view, [message], limit)[message.id]
+    if not before:
+        return None
+    if not reading.states_something:
+        replies = messages.replies_between(view, before[-1], message)
+        if not all(only_acknowledges(reply, before[-1].text) for reply in replies):
+            return None
+    ids = [one.id for one in reversed(before)]
+    stated = fakten.stated_in(ids)
+    dating = {item.message_id for item in stated if item.entry_id} | {ids[0]}
+    entries = [
+        replace(entry, person_id=entry.person_id and fakten.merges.resolve(entry.person_id))
+        for one in ids
+        if reading.life_events or one in dating
+        for entry in timeline.life_events_in(view, one)
+    ]
+    return Sitting(ids, stated, fakten.in_all_places(stated)[len(stated) :], entries)
+
+
+def _namings(view: View, message: Message, borrowed: Sequence[EntityRef]) -> list[Draft]:
+    """The name behind a pronoun is kept under the key of each message that gave it."""
+    if not borrowed:
+        return []
+    return [
+        Draft(
+            payload=EntitiesMentioned(entities=named),
+            key_id=earlier.id,
+            observer="user",
+            sources=(earlier.id,),
+        )
+        for earlier in messages.said_before(view, [message], EARLIER_MESSAGES)[message.id]
+        if (named := tuple(one for one in borrowed if is_named_in(one.name or "", earlier.text)))
     ]
 
 

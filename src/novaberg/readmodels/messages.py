@@ -172,3 +172,22 @@ def last_purges(database: Database, pair_refs: Collection[UUID]) -> dict[UUID, i
         [list(pair_refs)],
     )
     return {row["ref"]: row["purged"] for row in rows}
+
+
+def replies_between(view: View, earlier: Message, later: Message) -> list[str]:
+    """What the character said between two of the person's messages."""
+    rows = view.rows(
+        """
+        SELECT text FROM messages
+        WHERE pair_ref = %(pair)s AND role <> 'user' AND position > %(after)s
+            AND position < %(before)s AND said_at BETWEEN %(start)s AND %(end)s
+            AND conversation IS NOT DISTINCT FROM %(conversation)s
+        ORDER BY position
+        """,
+        after=earlier.position,
+        before=later.position,
+        start=earlier.said_at,
+        end=later.said_at,
+        conversation=later.conversation,
+    )
+    return [row["text"] for row in rows]

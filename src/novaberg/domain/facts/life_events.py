@@ -4,10 +4,10 @@ from collections.abc import Collection
 from uuid import UUID, uuid4
 
 from novaberg.domain.events.envelope import Payload
-from novaberg.domain.events.timeline import EntryMade, EntryType, EntryWithdrawn
+from novaberg.domain.events.timeline import EntryCancelled, EntryMade, EntryType, EntryWithdrawn
 from novaberg.domain.facts.names import ME
 from novaberg.domain.facts.proposals import EntityType, LifeEvent
-from novaberg.domain.facts.resolution import Knowledge, RefusedError, Resolver, reference
+from novaberg.domain.facts.resolution import Knowledge, RefusedError, Resolver
 from novaberg.domain.facts.source import Source
 from novaberg.domain.timeline import Entry, in_month_of, life_event_title, same_event, says_more
 
@@ -28,6 +28,7 @@ class LifeEvents:
         self._events = events
         self._entered: dict[UUID, Entry] = {}
         self._withdrawn: set[UUID] = set()
+        self._cancelled: set[UUID] = set()
 
     def enter(self, event: LifeEvent, rivals: Collection[UUID] = ()) -> UUID:
         """Returns the entry's chain. `same_event` explains `rivals`."""
@@ -55,7 +56,7 @@ class LifeEvents:
             ends_at=when.end,
             precision=when.precision,
             zone=str(said_at.tzinfo),
-            person=reference(event.person, person),
+            person=self._resolver.reference(event.person, person, self._source),
             kind=event.kind,
             said_at=said_at,
             evidence=self._source.evidence(event.quote),
@@ -78,6 +79,13 @@ class LifeEvents:
         withdrawn = EntryWithdrawn(chain_id=entry.chain_id, entry_id=entry.id)
         self._events.append((uuid4(), withdrawn))
 
+    def coming(self, person_id: UUID, kind: str) -> list[Entry]:
+        return [one for one in self._known(person_id, kind) if one.ends_at > self._source.said_at]
+
+    def cancel(self, entry: Entry) -> None:
+        self._cancelled.add(entry.chain_id)
+        self._events.append((uuid4(), EntryCancelled(chain_id=entry.chain_id, entry_id=entry.id)))
+
     def _known(self, person_id: UUID, kind: str) -> list[Entry]:
         """With what this reading has entered so far, and without what it has withdrawn."""
         recorded = {
@@ -89,4 +97,4 @@ class LifeEvents:
             for chain_id, entry in self._entered.items()
             if (entry.person_id, entry.kind) == (person_id, kind)
         }
-        return list((recorded | fresh).values())
+        return [one for one in (recorded | fresh).values() if one.chain_id not in self._cancelled]

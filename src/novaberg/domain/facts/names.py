@@ -46,3 +46,9 @@ def first_name_key(name: str) -> str:
 def object_key(object_id: UUID | None, value: str | None) -> str:
     """Equal for the same object. Empty stands for any object."""
     return str(object_id) if object_id else value_key(value or "")
+
+
+def is_named_in(name: str, text: str) -> bool:
+    """Whether the text holds the name, be it in the genitive."""
+    words = r"\W*".join(map(re.escape, re.findall(r"\w+|\S", name_key(name))))
+    return re.search(rf"(?<![a-z]){words}(?:e?s)?(?![a-z])", value_key(text)) is not None

@@ -66,6 +66,16 @@ class LifeEvent:
 
 
 @dataclass(frozen=True, slots=True)
+class CalledOff:
+    """A coming event will not happen. `object` is where or to whom it led, if that is said."""
+
+    person: Mention
+    kind: LifeEventKind
+    quote: str
+    object: Named | None = None
+
+
+@dataclass(frozen=True, slots=True)
 class Claim:
     """One proposed triple.
 
@@ -73,6 +83,9 @@ class Claim:
     It is None only when a claim ends or denies the relation whatever its object ("we split up").
     `when` is the stated start, or the stated end if the stance is ENDED.
     `world` marks general knowledge that a reader adds to what was said.
+
+    Some endings depend on what is known. `or_relation` is ended where that is the one that holds.
+    With `if_known`, only a known fact is ended, and `species` says which pet an unnamed one is.
     """
 
     subject: Mention
@@ -84,6 +97,9 @@ class Claim:
     when: Period | None = None
     caused_by: LifeEvent | None = None
     world: bool = False
+    or_relation: str | None = None
+    if_known: bool = False
+    species: str | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -96,3 +112,8 @@ class Reading:
     claims: tuple[Claim, ...] = ()
     life_events: tuple[LifeEvent, ...] = ()
     takes_back: str | None = None
+    called_off: tuple[CalledOff, ...] = ()
+
+    @property
+    def states_something(self) -> bool:
+        return bool(self.claims or self.life_events or self.called_off)

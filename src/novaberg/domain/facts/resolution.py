@@ -16,6 +16,7 @@ from novaberg.domain.facts.names import (
     name_key,
 )
 from novaberg.domain.facts.proposals import EntityType, Me, Mention, Named
+from novaberg.domain.facts.source import Source
 from novaberg.domain.facts.validity import Fact, Statement, facts_of
 from novaberg.domain.timeline import Entry
 from novaberg.domain.timewords import is_time_word
@@ -71,6 +72,17 @@ class Resolver:
             if (entity := knowledge.entity(entity_id))
         }
         self.stated: list[Statement] = []
+        self.borrowed_names: dict[UUID, str] = {}
+
+    def reference(
+        self, mention: Mention, entity: Entity, source: Source, *, world: bool = False
+    ) -> EntityRef:
+        """Only a name that these very words give, or general knowledge, is stored with them."""
+        named = reference(mention, entity)
+        if named.name is None or world or source.gives(named.name):
+            return named
+        self.borrowed_names[entity.id] = named.name
+        return EntityRef(id=entity.id)
 
     def fresh(self, subject_id: UUID, relation: str) -> list[Statement]:
         return [s for s in self.stated if (s.subject_id, s.relation) == (subject_id, relation)]
@@ -171,7 +183,7 @@ class Resolver:
 
 
 def reference(mention: Mention, entity: Entity) -> EntityRef:
-    """Only a name that these very words give is stored with them."""
+    """It holds the entity's name only if the mention is that name in full."""
     if isinstance(mention, Named) and name_key(mention.name) == name_key(entity.name):
         return EntityRef(id=entity.id, name=mention.name)
     return EntityRef(id=entity.id)

@@ -6,6 +6,7 @@ from datetime import datetime
 from uuid import UUID
 
 from novaberg.domain.events.knowledge import Evidence
+from novaberg.domain.facts.names import is_named_in
 from novaberg.domain.text.language import Language
 
 
@@ -15,6 +16,7 @@ class Source:
 
     `bindings` settle which entity a name means, as after a clarification. `dropped` are the
     chains, by person and kind, of this message's life events that were cancelled or withdrawn.
+    `text` is the message, if there is one.
     """
 
     reader: str
@@ -23,6 +25,11 @@ class Source:
     language: Language = "en"
     bindings: Mapping[str, UUID] = field(default_factory=dict)
     dropped: Mapping[tuple[UUID, str], UUID] = field(default_factory=dict)
+    text: str | None = None
+
+    def gives(self, name: str) -> bool:
+        """A name from elsewhere, as behind a pronoun, must not be stored with these words."""
+        return self.text is None or is_named_in(name, self.text)
 
     def evidence(self, quote: str, *, world: bool = False) -> Evidence:
         return Evidence(

@@ -1,6 +1,8 @@
 """The one writer of facts: vets what a reader proposes, and decides on the events."""
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping
+from contextlib import suppress
+from dataclasses import replace
 from datetime import datetime
 from typing import Any
 from uuid import UUID, uuid4
@@ -16,10 +18,14 @@ from novaberg.domain.events.knowledge import (
     Outcome,
     Verdict,
 )
+from novaberg.domain.events.timeline import EntryMade
 from novaberg.domain.facts.canon import HAS_TYPE, IS_A, Canon, Relation
+from novaberg.domain.facts.corrections import Correction, Sitting, corrected, mistaken_entries
+from novaberg.domain.facts.endings import Endings
 from novaberg.domain.facts.life_events import LifeEvents
 from novaberg.domain.facts.names import ME, ME_NAME, object_key, value_key
 from novaberg.domain.facts.proposals import (
+    CalledOff,
     Claim,
     EntityType,
     LifeEvent,
@@ -29,18 +35,19 @@ from novaberg.domain.facts.proposals import (
     Related,
     Stance,
 )
-from novaberg.domain.facts.resolution import Knowledge, RefusedError, Resolver, reference
+from novaberg.domain.facts.resolution import Knowledge, RefusedError, Resolver
 from novaberg.domain.facts.source import Source
 from novaberg.domain.facts.validity import Statement, facts_of, standing
 from novaberg.domain.facts.vetting import vet
 from novaberg.domain.identity import storable
 from novaberg.domain.periods import Precision
-from novaberg.domain.timeline import Entry
 
 __all__ = ["FactWriter", "Source", "retraction_of"]
 
 # Bounds the look-ups that one message can cause. The rest is refused, visibly.
 MAX_CLAIMS = 200
+# Stands in an outcome for a name that the message itself does not give.
+UNNAMED = "?"
 
 
 class FactWriter:
@@ -57,16 +64,25 @@ class FactWriter:
         self.events: list[tuple[UUID, Payload]] = []
         self.outcomes: list[Outcome] = []
         self._life_events = LifeEvents(knowledge, self._resolver, source, self.events)
+        self._endings = Endings(self._resolver, source.said_at)
 
-    def write(
-        self, reading: Reading, previous: Sequence[Statement] = (), entered: Sequence[Entry] = ()
-    ) -> None:
-        """`previous` and `entered` are what the message before stated, for "that was wrong"."""
-        if reading.takes_back:
-            for statement in previous:
-                self._take_back(statement, reading.takes_back)
-            for entry in entered:
-                self._life_events.withdraw(entry)
+    @property
+    def borrowed_names(self) -> list[EntityRef]:
+        """Those of the entities written about that an earlier message has to name."""
+        payloads = [payload for _, payload in self.events]
+        facts = [one for one in payloads if isinstance(one, FactAsserted)]
+        people = [one.person for one in payloads if isinstance(one, EntryMade)]
+        ends = [end for fact in facts for end in (fact.subject, fact.object)]
+        used = {entity.id for entity in (*ends, *people) if entity}
+        borrowed = self._resolver.borrowed_names
+        return [EntityRef(id=key, name=name) for key, name in borrowed.items() if key in used]
+
+    def write(self, reading: Reading, sitting: Sitting | None = None) -> None:
+        """`sitting` is what "that was wrong" can refer to. Said alone, it takes back all of it."""
+        if reading.takes_back and sitting:
+            self._correct(reading, sitting, reading.takes_back)
+        for off in reading.called_off[:MAX_CLAIMS]:
+            self._call_off(off)
         for number, claim in enumerate(reading.claims):
             try:
                 if number >= MAX_CLAIMS:
@@ -78,13 +94,23 @@ class FactWriter:
             self._enter(life_event)
 
     def _claim(self, claim: Claim) -> None:
+        relation, triple = self._triple(claim)
+        if claim.stance is Stance.HOLDS:
+            self._assert(claim, relation, triple)
+            return
+        for name in self._endings.relations(claim, triple["subject"].id, _key_of(triple)):
+            self._deny(replace(claim, relation=name), triple | {"relation": name})
+
+    def _triple(self, claim: Claim) -> tuple[Relation, dict[str, Any]]:
         relation, subject_type = vet(claim, self._canon)
         subject = self._resolver.resolve(claim.subject, subject_type)
         triple: dict[str, Any] = {
-            "subject": reference(claim.subject, subject),
+            "subject": self._resolver.reference(claim.subject, subject, self._source),
             "relation": relation.name,
         }
-        if isinstance(claim.object, str):
+        if claim.if_known:
+            triple["object"] = EntityRef(id=self._endings.known_object(claim, subject.id))
+        elif isinstance(claim.object, str):
             triple["value"] = claim.object.strip()
         elif claim.object is not None:
             target = self._resolver.resolve(
@@ -92,15 +118,14 @@ class FactWriter:
             )
             if target.id == subject.id:
                 raise RefusedError("subject_is_object")
-            triple["object"] = reference(claim.object, target)
-        if claim.stance is Stance.HOLDS:
-            self._assert(claim, relation, triple)
-        else:
-            self._deny(claim, triple)
+            triple["object"] = self._resolver.reference(
+                claim.object, target, self._source, world=claim.world
+            )
+        return relation, triple
 
     def _assert(self, claim: Claim, relation: Relation, triple: dict[str, Any]) -> None:
         subject_id = triple["subject"].id
-        key = object_key(triple["object"].id if "object" in triple else None, triple.get("value"))
+        key = _key_of(triple)
         recorded = self._knowledge.statements(subject_id, relation.name, key)
         if self._was_retracted(recorded, key):
             raise RefusedError("retracted_before")
@@ -151,7 +176,7 @@ class FactWriter:
             said = FactEnded(**triple, **common, **self._dates(claim))
         else:
             said = FactRetracted(**triple, **common)
-        key = _key(said)
+        key = _key_of(triple)
         facts = self._resolver.facts(said.subject.id, said.relation, key or None)
         matching = [fact for fact in facts if key in ("", fact.first.object_key)]
         current = [fact for fact in matching if fact.status(said.said_at) == "current"]
@@ -160,10 +185,51 @@ class FactWriter:
         verdict: Verdict = "ended" if claim.stance is Stance.ENDED else "retracted"
         self._note(claim, verdict, None if matching else "no_such_fact", self._state(said))
 
-    def _take_back(self, statement: Statement, quote: str) -> None:
+    def _correct(self, reading: Reading, sitting: Sitting, quote: str) -> None:
+        wrong, entries = list(sitting.statements), list(sitting.entries)
+        if reading.states_something:
+            corrections, redated = [], set()
+            for claim in reading.claims[:MAX_CLAIMS]:
+                with suppress(RefusedError):
+                    corrections.append(self._correction(claim))
+            for event in reading.life_events[:MAX_CLAIMS]:
+                with suppress(RefusedError):
+                    person = self._resolver.resolve(event.person, EntityType.PERSON)
+                    redated.add((person.id, event.kind))
+            wrong = corrected(sitting, corrections)
+            entries = mistaken_entries(sitting, wrong, redated)
+        ids = {item.id for item in wrong}
+        kept = {(s.message_id, s.relation) for s in sitting.standing() if s.id not in ids}
+        for item in (*wrong, *(one for one in sitting.unmerged if one.id in ids)):
+            self._take_back(item, quote, alone=(item.message_id, item.relation) in kept)
+        for entry in entries:
+            self._life_events.withdraw(entry)
+
+    def _correction(self, claim: Claim) -> Correction:
+        relation, triple = self._triple(claim)
+        dated = claim.when is not None
+        return Correction(triple["subject"].id, relation, _key_of(triple), claim.stance, dated)
+
+    def _call_off(self, off: CalledOff) -> None:
+        claim = Claim(off.person, None, f"event:{off.kind}", off.object, off.quote)
+        try:
+            person = self._resolver.resolve(off.person, EntityType.PERSON)
+            coming = self._life_events.coming(person.id, off.kind)
+            entries, statements = self._endings.plan(off, person.id, coming)
+        except RefusedError as refusal:
+            self._note(claim, "refused", str(refusal))
+            return
+        for entry in entries:
+            self._life_events.cancel(entry)
+            self._note(claim, "retracted")
+        for statement in statements:
+            self._take_back(statement, off.quote)
+
+    def _take_back(self, statement: Statement, quote: str, *, alone: bool = False) -> None:
+        """`alone` spares the other values that its message gave to the same relation."""
         if statement.relation == HAS_TYPE or statement.stance == Stance.NEVER_HELD:
             return
-        listed = filter(None, (statement.id, statement.message_id))
+        listed = filter(None, (statement.id, None if alone else statement.message_id))
         retraction = retraction_of(statement, tuple(listed), self._common(quote))
         self.outcomes.append(
             Outcome(
@@ -237,14 +303,23 @@ class FactWriter:
     ) -> None:
         self.outcomes.append(
             Outcome(
-                subject=storable(_label(claim.subject)),
+                subject=storable(self._label(claim.subject)),
                 relation=storable(claim.relation),
-                object=None if claim.object is None else storable(_label(claim.object)),
+                object=None
+                if claim.object is None
+                else storable(self._label(claim.object, world=claim.world)),
                 verdict=verdict,
                 reason=reason,
                 statement_id=statement_id,
             )
         )
+
+    def _label(self, part: Mention | str, *, world: bool = False) -> str:
+        if isinstance(part, Related):
+            return f"{self._label(part.owner)}/{part.relation}"
+        if isinstance(part, Named):
+            return part.name if world or self._source.gives(part.name) else UNNAMED
+        return part if isinstance(part, str) else ME_NAME
 
 
 def retraction_of(
@@ -260,13 +335,5 @@ def retraction_of(
     )
 
 
-def _key(said: FactStatement) -> str:
-    return object_key(said.object.id if said.object else None, said.value)
-
-
-def _label(part: Mention | str) -> str:
-    if isinstance(part, Related):
-        return f"{_label(part.owner)}/{part.relation}"
-    if isinstance(part, Named):
-        return part.name
-    return part if isinstance(part, str) else ME_NAME
+def _key_of(triple: Mapping[str, Any]) -> str:
+    return object_key(triple["object"].id if "object" in triple else None, triple.get("value"))

@@ -25,6 +25,7 @@ class Rule:
     relation: str | None = None
     negated: str | None = None
     ends: bool = False
+    calls_off: bool = False
     needs: str | None = None
     tense: str = "present"
     event: str | None = None

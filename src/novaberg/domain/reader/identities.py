@@ -81,10 +81,16 @@ def _loses_pet(match: Match, entry: Entry, ledger: Ledger) -> None:
 
 def _pet_dies(match: Match, entry: Entry, ledger: Ledger) -> None:
     pet = match.subject.meant
-    # A bare name counts only if it is not known as a person's.
-    if pet.species or (pet.form is Form.NAME and not pet.surely_a_being):
-        owner = pet.owner or Referent(Form.SPEAKER)
-        ledger.entries.append(replace(entry, subject=owner, relation="has_pet", object=pet))
+    if not (pet.species or pet.form is Form.NAME):
+        return
+    if not pet.name and (pet.plural or not pet.owner):
+        return
+    # "Rex" may be a person, and "my dog" any of several.
+    if_known = not (pet.species and pet.name)
+    owner = pet.owner or Referent(Form.SPEAKER)
+    ledger.entries.append(
+        replace(entry, subject=owner, relation="has_pet", object=pet, if_known=if_known)
+    )
 
 
 def _splits_up(match: Match, entry: Entry, ledger: Ledger) -> None:
@@ -96,10 +102,16 @@ def _splits_up(match: Match, entry: Entry, ledger: Ledger) -> None:
         couple[:2] = couple[1], couple[0]
     one, other = couple[:2]
     assert isinstance(one, Referent)
-    relations = ["has_spouse"] if match.rule.relation == "@divorce" else ["has_partner"]
+    relation, or_relation = "has_partner", None
     if isinstance(other, Referent) and other.meant.relation in ("has_partner", "has_spouse"):
-        relations = [other.meant.relation]
-    ledger.entries += [replace(entry, subject=one, relation=r, object=other) for r in relations]
+        relation = other.meant.relation
+    elif match.rule.relation == "@divorce":
+        relation = "has_spouse"
+    else:
+        or_relation = "has_spouse"
+    ledger.entries.append(
+        replace(entry, subject=one, relation=relation, object=other, or_relation=or_relation)
+    )
 
 
 def _marries(match: Match, entry: Entry, ledger: Ledger) -> None:

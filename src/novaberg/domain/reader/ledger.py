@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from novaberg.domain.facts.proposals import (
+    CalledOff,
     Claim,
     EntityType,
     LifeEvent,
@@ -37,6 +38,9 @@ class Entry:
     stance: Stance = Stance.HOLDS
     when: Period | None = None
     event: LifeEventKind | None = None
+    calls_off: bool = False
+    or_relation: str | None = None
+    if_known: bool = False
 
 
 class Ledger:
@@ -60,19 +64,31 @@ class Ledger:
     def reading(self) -> Reading:
         events: dict[LifeEvent, None] = {}
         claims: dict[tuple[object, ...], Claim] = {}
+        called_off: dict[CalledOff, None] = {}
         for entry in self.entries:
             subject = entry.subject.mention()
             if subject is None:
+                continue
+            if entry.calls_off and entry.event:
+                called_off[CalledOff(subject, entry.event, entry.quote, _name(entry.object))] = None
                 continue
             event = None
             if entry.event and entry.when and not isinstance(subject, Me):
                 event = LifeEvent(subject, entry.event, entry.when, entry.quote)
                 events[event] = None
             if claim := _claim(entry, subject, event):
-                key = (claim.subject, claim.relation, claim.object, claim.stance)
+                key = (claim.subject, claim.relation, claim.object, claim.stance, claim.species)
                 if key not in claims or (claim.when and not claims[key].when):
                     claims[key] = claim
-        return Reading(tuple(_still_standing(claims)), tuple(events), self.takes_back)
+        # A correction about nobody known must not pass for a bare "that was wrong".
+        unclear = not (claims or events) and any(not e.subject.mention() for e in self.entries)
+        takes_back = None if unclear else self.takes_back
+        return Reading(tuple(_still_standing(claims)), tuple(events), takes_back, tuple(called_off))
+
+
+def _name(value: Value | None) -> Named | None:
+    name = value.meant.name if isinstance(value, Referent) else value
+    return Named(name) if name else None
 
 
 def _claim(entry: Entry, subject: Mention, event: LifeEvent | None) -> Claim | None:
@@ -83,11 +99,13 @@ def _claim(entry: Entry, subject: Mention, event: LifeEvent | None) -> Claim | N
     if is_animal and relation == "is_a" and isinstance(subject, Related):
         return None
     target: Mention | str | None
+    species = None
     if isinstance(value, Referent):
         target = value.mention()
         if not isinstance(target, Named):
             # An unnamed dog that dies must not take the cat with it.
-            if entry.stance is Stance.HOLDS or relation not in _ONE_AT_A_TIME:
+            species = value.meant.species if entry.if_known else None
+            if entry.stance is Stance.HOLDS or not (species or relation in _ONE_AT_A_TIME):
                 return None
             target = None
     else:
@@ -99,7 +117,17 @@ def _claim(entry: Entry, subject: Mention, event: LifeEvent | None) -> Claim | N
         is_place = entry.subject.meant.maybe_a_place
         subject_type = EntityType.PLACE if is_place else EntityType.ORGANIZATION
     return Claim(
-        subject, subject_type, relation, target, entry.quote, entry.stance, entry.when, event
+        subject,
+        subject_type,
+        relation,
+        target,
+        entry.quote,
+        entry.stance,
+        entry.when,
+        event,
+        or_relation=entry.or_relation,
+        if_known=entry.if_known,
+        species=species,
     )
 
 

@@ -22,6 +22,9 @@ _TASTES = frozenset({"likes", "dislikes", "has_hobby"})
 
 def enter(match: Match, setting: Setting, ledger: Ledger) -> None:
     rule = match.rule
+    if rule.calls_off or (rule.tense == "future" and match.has("NOT")):
+        _call_off(match, setting, ledger)
+        return
     judged = _stance(match, setting)
     if not judged or not _fits_its_setting(match, setting):
         return
@@ -49,6 +52,23 @@ def enter(match: Match, setting: Setting, ledger: Ledger) -> None:
                 Entry(subject, relation, value, setting.quote, stance, when, event)
                 for value in values
             ]
+
+
+def _call_off(match: Match, setting: Setting, ledger: Ledger) -> None:
+    """Handles "Lena's move is cancelled" and "Lena is not moving after all"."""
+    rule = match.rule
+    if rule.calls_off:
+        is_off = not setting.has("NOT")
+    else:
+        # "Not in March" and "not yet" only put it off.
+        is_off = setting.has("AFTER_ALL", "ANY_MORE") and not setting.has("TIME", "NOT_YET")
+    kind = LifeEventKind.WEDDING if rule.relation == "@marriage" else rule.event
+    if is_off and kind and not setting.hedged and _fits_its_setting(match, setting):
+        target = match.objects[0] if match.objects else None
+        ledger.entries += [
+            Entry(subject, None, target, setting.quote, event=LifeEventKind(kind), calls_off=True)
+            for subject in match.subject.each()
+        ]
 
 
 def _there(slot: Slot, before: list[Token]) -> list[Value]:
