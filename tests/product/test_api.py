@@ -3,6 +3,7 @@ import re
 import httpx
 
 from novaberg.api.gate import MAX_REQUEST_BYTES, OPEN_PATHS
+from novaberg.workers.reading import READ_BY_RULES
 
 MESSAGES = "/gedaechtnis/tova/messages"
 
@@ -103,3 +104,16 @@ def test_an_unexpected_error_shows_neither_to_the_caller_nor_in_the_log(app, mon
     assert_problem(response, 500, "KeyError")
     assert "KeyError" in caplog.text
     assert "secret" not in caplog.text + response.text
+
+
+def test_sweeping_a_backlog_again_and_again_does_not_lengthen_the_queue(start):
+    app = start(connector="none", workers=())
+    for user in ("a", "b", "c"):
+        app.remember("I keep bees.", user=user, settle=False)
+    queue = f"{app.backend.namespace}:code"
+    waiting = app.backend.redis.llen(queue)
+
+    for _ in range(5):
+        app.app.state.queues.sweep(READ_BY_RULES)
+
+    assert app.backend.redis.llen(queue) == waiting > 0

@@ -18,9 +18,10 @@ from novaberg.workers.chore import Chore
 from novaberg.workers.chores import CHORES
 from novaberg.workers.faults import report
 
-# A pair is not queued again for a chore while it waits there, but at most this long, since the
-# message may have gone down with a worker.
-QUEUED_MARK_S = 8
+# A pair is not queued again for a chore while it waits there. Its message may have gone down with
+# a worker, so the mark counts for nothing once the queue is empty, and expires if it never is.
+QUEUED_MARK_S = 300
+KNOCK_KEPT_S = 10
 PROBLEM_KEPT_S = 20
 HEARTBEAT_KEPT_S = 10
 
@@ -45,7 +46,7 @@ class Queues:
         """Never fails: without Redis the work stays owed, and the next sweep sends it."""
         with suppress(RedisError):
             mark = self._key("queued", chore, pair_ref)
-            if urgent or self._redis.set(mark, 1, nx=True, ex=QUEUED_MARK_S):
+            if self._redis.set(mark, 1, nx=True, ex=QUEUED_MARK_S) or urgent:
                 self._actors[chore].send(str(pair_ref))
 
     def send_after(self, done: str, pair_ref: UUID) -> None:
@@ -54,12 +55,15 @@ class Queues:
             if done in chore.after:
                 self.send(chore.name, pair_ref)
 
-    def sweep(self, chore: Chore) -> int:
-        """Send whatever is owed, and return for how many pairs."""
-        owed = chore.owed(self._backend)
-        for pair_ref in owed:
-            self.send(chore.name, pair_ref)
-        return len(owed)
+    def sweep(self, chore: Chore) -> None:
+        """Send whatever is owed and is not waiting in the queue."""
+        if owed := chore.owed(self._backend):
+            none_waits = not self.length(chore.queue)
+            for pair_ref in owed:
+                self.send(chore.name, pair_ref, urgent=none_waits)
+
+    def length(self, queue: str) -> int:
+        return self._redis.llen(self._key(queue))
 
     def problem(self, chore: str) -> str | None:
         """Why the chore's last step failed, if it did."""
@@ -100,7 +104,7 @@ class Queues:
         knock = self._key("knocked", chore.name, pair_ref)
         # Whoever holds the lock may have looked just before this work was recorded. The knock is
         # set before trying and read after releasing, so one of the two always sees the work.
-        self._redis.set(knock, 1, ex=QUEUED_MARK_S)
+        self._redis.set(knock, 1, ex=KNOCK_KEPT_S)
         with backend.database.lock(f"{chore.name}:{pair_ref}", wait=False) as held:
             if not held:
                 return False

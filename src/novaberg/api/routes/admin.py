@@ -79,10 +79,14 @@ def _unsettled(caller: Caller) -> tuple[int, dict[str, str | None]]:
         backend.projections.catch_up(*backend.projections.projections)
         waiting: dict[str, str | None] = {}
         for chore in CHORES.values():
-            if queues.sweep(chore):
+            if owed := chore.owed(backend):
+                queues.send(chore.name, next(iter(owed)))
                 waiting[chore.name] = queues.missing_worker(chore.queue) or queues.problem(
                     chore.name
                 )
+        for queue in sorted({chore.queue for chore in CHORES.values()}):
+            if queues.length(queue) and not queues.missing_worker(queue):
+                waiting[f"the {queue} queue"] = None
         # A chore that ended while we looked may have left work for one that we had passed.
         if waiting or backend.log.recorder.head() == head:
             return head, waiting
