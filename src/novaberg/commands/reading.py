@@ -15,7 +15,7 @@ from novaberg.domain.facts.proposals import Reading
 from novaberg.domain.facts.writer import FactWriter, Source
 from novaberg.domain.identity import Pair
 from novaberg.domain.reader import RULES_VERSION, read
-from novaberg.domain.reader.replies import only_acknowledges
+from novaberg.domain.reader.replies import objects_to_reply
 from novaberg.domain.text.language import detect_language
 from novaberg.projections.owed import Work
 from novaberg.readmodels import messages, timeline
@@ -144,7 +144,7 @@ def _sitting(fakten: Fakten, message: Message, reading: Reading) -> Sitting | No
         return None
     if not reading.states_something:
         replies = messages.replies_between(view, before[-1], message)
-        if not all(only_acknowledges(reply, before[-1].text) for reply in replies):
+        if any(objects_to_reply(message.text, reply, before[-1].text) for reply in replies):
             return None
     ids = [one.id for one in reversed(before)]
     stated = fakten.stated_in(ids)

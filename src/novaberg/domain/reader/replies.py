@@ -1,4 +1,4 @@
-"""Whether the character's reply only acknowledges what the person said."""
+"""Whether "that was wrong" is about the person's own words, or about the character's reply."""
 
 from novaberg.domain.reader.grammar import grammars
 from novaberg.domain.reader.names import names_in
@@ -9,6 +9,10 @@ MAX_CHARS = 2_000
 STEM_CHARS = 4
 _SAYS_NOTHING_NEW = ("FUNCTION", "ADVERB", "INTERJECTION", "GREETING", "BE", "HAVE", "BREAK")
 _LISTENER = frozenset({"you", "your", "du", "dein", "deine"})
+_OWNING_UP = frozenset(
+    {"i", "sorry", "oops", "scratch", "strike", "ich", "mich", "ups", "entschuldigung", "streich"}
+)
+_CONTRADICTING = frozenset({"no", "nope", "nah", "nein", "nee", "ne", "nö"})
 _ACKNOWLEDGING = """
     ok okay alright right sure got see noted note understood understand thanks thank telling tell
     sharing letting know remember keep mind will hear sounds good great nice lovely wonderful cool
@@ -18,21 +22,45 @@ _ACKNOWLEDGING = """
 """
 
 
+def objects_to_reply(objection: str, reply: str, message: str) -> bool:
+    """The person said `message`, got `reply`, and now calls something wrong."""
+    words = _words(objection)
+    if not _OWNING_UP.isdisjoint(words):
+        return False
+    if not _CONTRADICTING.isdisjoint(words[:1]):
+        return not only_acknowledges(reply, message)
+    return _brings_names_or_numbers(reply, message)
+
+
 def only_acknowledges(reply: str, message: str) -> bool:
     """False if the reply asks or claims something that the message did not say."""
-    if len(reply) > MAX_CHARS:
+    if _brings_names_or_numbers(reply, message):
         return False
-    said = {t.word[:STEM_CHARS] for one in sentences(message[:MAX_CHARS]) for t in one.tokens}
-    if any(name.casefold()[:STEM_CHARS] not in said for name in names_in(reply)):
-        return False
+    said = _stems(message)
     for sentence in sentences(reply):
         words = [token.word.partition("'")[0] for token in sentence.tokens]
         new = [word for word in words if word and word[:STEM_CHARS] not in said and _tells(word)]
         # One new word is a remark ("a lovely city"), unless it is asked or said of the person.
         pointed = sentence.asks or not _LISTENER.isdisjoint(words)
-        if len(new) > (0 if pointed else 1) or any(word[0].isdigit() for word in new):
+        if len(new) > (0 if pointed else 1):
             return False
     return True
+
+
+def _brings_names_or_numbers(reply: str, message: str) -> bool:
+    if len(reply) > MAX_CHARS:
+        return True
+    said = _stems(message)
+    marked = [*names_in(reply), *(word for word in _words(reply) if word[:1].isdigit())]
+    return any(word.casefold()[:STEM_CHARS] not in said for word in marked)
+
+
+def _stems(text: str) -> set[str]:
+    return {word[:STEM_CHARS] for word in _words(text)}
+
+
+def _words(text: str) -> list[str]:
+    return [token.word for one in sentences(text[:MAX_CHARS]) for token in one.tokens]
 
 
 def _tells(word: str) -> bool:
