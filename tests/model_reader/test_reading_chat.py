@@ -193,8 +193,8 @@ def test_a_dead_or_missing_model_is_a_visible_failure(app, model):
 def test_a_connector_that_reads_no_facts_records_why(chatting, model):
     reading = tell(chatting, ROOTS)
 
-    assert reading["reader"] == "skipped"
-    assert "no analysis model" in reading["failure"]
+    assert (reading["reader"], reading["failure"]) == ("none", None)
+    assert "no analysis model" in reading["skipped"]
     assert asked_about(model) == []
 
 

@@ -147,3 +147,15 @@ def test_forgetting_erases_what_carried_the_words_and_a_rebuild_agrees(app, scri
     app.sql("UPDATE projections SET version = 0 WHERE name = 'sachlage'")
     app.backend.projections.repair()
     assert eventually(lambda: tables() == before)
+
+
+def test_the_stand_in_draws_while_the_model_has_never_managed_to(start, model):
+    app = start(connector="thinker")
+    model.respond = lambda request: "Just some prose."
+
+    app.chat("My sister Lena lives in Hamburg.")
+    app.settle()
+
+    picture = app.get("/sachlage/tova")
+    assert (picture["stand_in"], picture["problem"]) == (True, "bad_output")
+    assert "Lena" in [one["name"] for one in picture["objects"]]

@@ -57,7 +57,7 @@ READINGS = Table(
     "readings",
     """
     message_id uuid NOT NULL, kind text NOT NULL, reader text NOT NULL, outcomes jsonb NOT NULL,
-    failure text
+    failure text, skipped text
     """,
     ["(pair_ref, message_id)"],
 )
@@ -119,7 +119,7 @@ def _read(rows: Rows, event: Event, read: MessageRead) -> None:
         READINGS,
         event,
         outcomes=Jsonb([outcome.model_dump(mode="json") for outcome in read.outcomes]),
-        **read.model_dump(include={"message_id", "kind", "reader", "failure"}),
+        **read.model_dump(include={"message_id", "kind", "reader", "failure", "skipped"}),
     )
 
 

@@ -46,7 +46,7 @@ def _done(rows: Rows, work: str, message_id: UUID) -> None:
 
 PROJECTION = Projection(
     "owed",
-    2,
+    1,
     [OWED],
     {MessageSaid: _said, TurnAnswered: _turn_ended, TurnFailed: _turn_ended, MessageRead: _read},
 )

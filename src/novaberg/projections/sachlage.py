@@ -123,7 +123,7 @@ def _answered(rows: Rows, event: Event, answered: ClarificationAnswered) -> None
 
 PROJECTION = Projection(
     "sachlage",
-    2,
+    1,
     [PICTURES, VALUES, GOALS, FAILURES, CLARIFICATIONS, ANSWERS, OWED],
     {
         MessageSaid: _said,

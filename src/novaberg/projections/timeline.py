@@ -46,7 +46,7 @@ def _withdrawn(rows: Rows, event: Event, withdrawn: EntryWithdrawn) -> None:
 
 PROJECTION = Projection(
     "timeline",
-    2,
+    1,
     [TIMELINE],
     {EntryMade: _made, EntryCancelled: _cancelled, EntryWithdrawn: _withdrawn},
 )

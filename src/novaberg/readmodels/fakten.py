@@ -258,7 +258,8 @@ def topic_of(statement: Statement) -> Topic:
 def readings(view: View, message_id: UUID) -> list[DictRow]:
     """What each reader made of the message, in the order in which they read it."""
     return view.rows(
-        "SELECT kind, reader, outcomes, failure, known_at FROM readings WHERE pair_ref = %(pair)s"
-        " AND message_id = %(id)s AND known_at <= %(known_at)s ORDER BY position",
+        "SELECT kind, reader, outcomes, failure, skipped, known_at FROM readings"
+        " WHERE pair_ref = %(pair)s AND message_id = %(id)s AND known_at <= %(known_at)s"
+        " ORDER BY position",
         id=message_id,
     )

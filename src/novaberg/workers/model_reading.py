@@ -1,6 +1,6 @@
 """Has the analysis model read what the person said in chat, or records why it does not."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -25,6 +25,7 @@ from novaberg.projections.owed import Work
 from novaberg.readmodels import messages
 from novaberg.readmodels.fakten import Fakten, canon
 from novaberg.readmodels.messages import Message
+from novaberg.readmodels.sachlage_cases import bindings_for
 from novaberg.readmodels.view import View
 from novaberg.workers.calls import Blocks, a_turn_waits, traced
 from novaberg.workers.chore import TURN, Chore
@@ -33,15 +34,15 @@ from novaberg.workers.proposing import propose, question_about
 from novaberg.workers.reading import MESSAGES_PER_STEP, READ_BY_RULES
 
 # The reader of a message that no model was asked about.
-SKIPPED = "skipped"
+NOBODY = "none"
 HASH_CHARACTERS = 12
 
 
 def _why_skipped(connector: Connector) -> str | None:
     if connector.spec(Role.ANALYSIS) is None:
-        return f"Skipped: the connector {connector.name!r} has no analysis model."
+        return f"The connector {connector.name!r} has no analysis model."
     if not connector.reads_facts:
-        return f"Skipped: the connector {connector.name!r} does not set reads_facts."
+        return f"The connector {connector.name!r} does not set reads_facts."
     return None
 
 
@@ -63,7 +64,7 @@ def _skip(backend: Backend, pair: Pair) -> bool:
     reason = _why_skipped(backend.gateway.connector)
     batch = _ready(backend.view(pair), MESSAGES_PER_STEP) if reason else []
     if reason and batch:
-        _record_unread(backend, pair, batch, SKIPPED, reason)
+        _record_unread(backend, pair, batch, NOBODY, skipped=reason)
     return bool(batch)
 
 
@@ -92,7 +93,7 @@ def _step(backend: Backend, pair: Pair) -> bool:
         # Recorded, so that neither a dead model nor one odd answer holds up later messages.
         code = error.code if isinstance(error, ModelError) else "internal"
         failure = f"Failed ({code}): {report('The model reader', error)}"
-        _record_unread(backend, pair, [message], reader, failure)
+        _record_unread(backend, pair, [message], reader, failure=failure)
         return True
     if question.cut:
         grounding.outcomes.append(_unread_part("message_cut"))
@@ -123,10 +124,14 @@ def _record(
         if [one.id for one in waiting[:1]] != [message.id]:
             return  # It was forgotten while the model read it.
         # "That was wrong" could take back only what had been written by then.
-        if any(read(one.text, one.local_time).takes_back for one in waiting[1:]):
+        following = [read(one.text, one.local_time) for one in waiting[1:]]
+        if any(one.takes_back and not one.states_something for one in following):
             grounding.refuse_all("taken_back")
         fakten = Fakten(view)
-        source = Source(reader=reader, said_at=message.local_time, message_id=message.id)
+        bindings = bindings_for(view, message.said_at)
+        source = Source(
+            reader=reader, said_at=message.local_time, message_id=message.id, bindings=bindings
+        )
         grounding.sift(LaterWords(fakten, fakten.canon, pair.user.derive_id, source).check)
         drafts = decide(
             backend,
@@ -136,30 +141,31 @@ def _record(
             kind="model",
             reader=reader,
             call=call,
+            bindings=bindings,
             turn_id=messages.turn_of(view, message.id),
         )
-        backend.record(pair, [_with_outcomes(draft, grounding.outcomes) for draft in drafts])
+        backend.record(pair, [*drafts[:-1], _with_outcomes(drafts[-1], grounding.outcomes)])
 
 
 def _with_outcomes(draft: Draft, more: Sequence[Outcome]) -> Draft:
-    done = draft.payload
-    if not isinstance(done, MessageRead):
-        return draft
-    return replace(draft, payload=done.model_copy(update={"outcomes": (*done.outcomes, *more)}))
+    assert isinstance(draft.payload, MessageRead)
+    return _amended(draft, {"outcomes": (*draft.payload.outcomes, *more)})
+
+
+def _amended(draft: Draft, fields: Mapping[str, object]) -> Draft:
+    return replace(draft, payload=draft.payload.model_copy(update=fields))
 
 
 def _record_unread(
-    backend: Backend, pair: Pair, batch: Sequence[Message], reader: str, why: str
+    backend: Backend, pair: Pair, batch: Sequence[Message], reader: str, **why: str
 ) -> None:
     with backend.interpreting(pair):
         owed = messages.still_owed(backend.view(pair), Work.MODEL, [one.id for one in batch])
         drafts = [
-            draft
+            _amended(draft, why)
             for message in batch
             if message.id in owed
-            for draft in decide(
-                backend, pair, message, Reading(), kind="model", reader=reader, failure=why
-            )
+            for draft in decide(backend, pair, message, Reading(), kind="model", reader=reader)
         ]
         if drafts:
             backend.record(pair, drafts)

@@ -104,6 +104,7 @@ class ReadingOut(BaseModel):
     reader: str
     outcomes: list[Outcome]
     failure: str | None
+    skipped: str | None
     recorded_at: datetime
 
 

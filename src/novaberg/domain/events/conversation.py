@@ -3,8 +3,9 @@
 from typing import Literal
 from uuid import UUID
 
-from novaberg.domain.events.envelope import Observer, Payload, Value
+from novaberg.domain.events.envelope import Observer, Payload
 from novaberg.domain.instants import Instant
+from novaberg.domain.values import Value
 
 # `chat` was said to or by the character here; `ingest` is only to be remembered.
 Channel = Literal["chat", "ingest"]

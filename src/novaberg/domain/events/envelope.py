@@ -5,17 +5,13 @@ from datetime import datetime
 from typing import Any, ClassVar, Literal
 from uuid import UUID, uuid4
 
-from pydantic import BaseModel, ConfigDict
+from novaberg.domain.values import Value
 
 Observer = Literal["user", "assistant"]
 # Who caused an event: a caller's key is `key:ID`, Novaberg's own work is SYSTEM.
 SYSTEM = "system"
 
 PAYLOAD_TYPES: dict[str, type["Payload"]] = {}
-
-
-class Value(BaseModel):
-    model_config = ConfigDict(frozen=True)
 
 
 class Payload(Value):

@@ -4,10 +4,11 @@ from typing import Literal
 from uuid import UUID
 
 from novaberg.domain.events.conversation import ModelCall
-from novaberg.domain.events.envelope import Payload, Value
+from novaberg.domain.events.envelope import Payload
 from novaberg.domain.facts.canon import Relation
 from novaberg.domain.instants import Instant
 from novaberg.domain.periods import Precision
+from novaberg.domain.values import Value
 
 ReaderKind = Literal["rules", "model", "sachlage"]
 Verdict = Literal["written", "known", "superseding", "ended", "retracted", "refused"]
@@ -105,7 +106,11 @@ class Outcome(Value):
 
 
 class MessageRead(Payload):
-    """One reader is done with one message. No outcomes and no `failure` means "no fact"."""
+    """One reader is done with one message.
+
+    `skipped` says why it did not read it. With neither that nor a `failure`, no outcomes means
+    "no fact".
+    """
 
     event_name = "message.read"
 
@@ -114,6 +119,7 @@ class MessageRead(Payload):
     reader: str
     outcomes: tuple[Outcome, ...] = ()
     failure: str | None = None
+    skipped: str | None = None
     call: ModelCall | None = None
 
 

@@ -5,9 +5,10 @@ from typing import Literal
 from uuid import UUID
 
 from novaberg.domain.events.conversation import ModelCall
-from novaberg.domain.events.envelope import Observer, Payload, Value
+from novaberg.domain.events.envelope import Observer, Payload
 from novaberg.domain.instants import Instant
 from novaberg.domain.periods import Precision
+from novaberg.domain.values import Value
 
 
 class Labels(Value):

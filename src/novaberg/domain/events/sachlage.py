@@ -4,9 +4,10 @@ from typing import Literal
 from uuid import UUID
 
 from novaberg.domain.events.conversation import ModelCall, StageRun
-from novaberg.domain.events.envelope import Observer, Payload, Value
+from novaberg.domain.events.envelope import Observer, Payload
 from novaberg.domain.instants import Instant
 from novaberg.domain.periods import Precision
+from novaberg.domain.values import Value
 
 Kind = Literal["thing", "person", "place", "process", "request", "time"]
 # Who can fill a gap: the person, general knowledge, or a search.

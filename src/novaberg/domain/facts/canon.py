@@ -8,10 +8,10 @@ from typing import Self
 
 from pydantic import ConfigDict, Field, model_validator
 
-from novaberg.domain.events.envelope import Value
 from novaberg.domain.facts.proposals import EntityType
 from novaberg.domain.identity import storable
 from novaberg.domain.text.language import Language
+from novaberg.domain.values import Value
 
 HAS_TYPE = "has_type"
 IS_A = "is_a"

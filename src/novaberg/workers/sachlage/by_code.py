@@ -63,11 +63,11 @@ def _take_in(backend: Backend, pair: Pair, due: Due, batch: Sequence[Message]) -
             clarifier.take_answer(message)
             if message.id in refused or message.id in newest:
                 clarifier.bind(message, refused.get(message.id, ()))
-    drawn = _draw(fakten, clarifier, batch[-1], yields_to_model=due is Due.INGEST)
+    drawn = stand_in(fakten, clarifier, batch[-1], yields_to_model=due is Due.INGEST)
     backend.record(pair, [*clarifier.drafts, *drawn, work_done([one.id for one in batch])])
 
 
-def _draw(
+def stand_in(
     fakten: Fakten, clarifier: Clarifier, last: Message, *, yields_to_model: bool
 ) -> list[Draft]:
     """From the last messages alone, so that it rests on no earlier picture."""

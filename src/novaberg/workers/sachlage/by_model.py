@@ -32,6 +32,7 @@ from novaberg.workers.chore import TURN, Chore
 from novaberg.workers.faults import report
 from novaberg.workers.reading import READ_BY_RULES
 from novaberg.workers.sachlage.asking import Analyst
+from novaberg.workers.sachlage.by_code import stand_in
 from novaberg.workers.sachlage.offers import gather_offers
 from novaberg.workers.sachlage.topics import earlier_topic
 
@@ -75,9 +76,13 @@ class _Update:
 
     def run(self) -> None:
         drafts: list[Draft] = []
-        # A failure leaves the previous picture standing.
         with self._stage(UPDATE_STAGE):
             drafts = self._draw()
+        if not drafts:
+            # A failure leaves the model's previous picture standing, if there is one.
+            fakten = Fakten(self._view)
+            clarifier = Clarifier(fakten, self._last.said_at, self._last.said_at)
+            drafts = stand_in(fakten, clarifier, self._last, yields_to_model=True)
         ids = [message.id for message in self._batch]
         done = work_done(ids, self._stages, self._analyst.calls, self._turn_id)
         self._backend.record(self._pair, [*drafts, done])
