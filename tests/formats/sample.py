@@ -1,0 +1,118 @@
+"""A small history of all the main kinds of event, as one release stored it.
+
+`python -m tests.formats.sample N` writes `format-N.json.gz`. Write one when a release changes the
+format, and never write it again: it stands for the logs that people already have.
+"""
+
+import gzip
+import json
+import sys
+import tempfile
+from pathlib import Path
+
+import psycopg
+
+from tests.support.clock import Clock
+from tests.support.instance import Instance
+from tests.support.scripted_ollama import Answer, ScriptedOllama
+from tests.support.servers import running_servers
+
+FOLDER = Path(__file__).parent
+KEPT_TABLES = ("users", "pairs", "data_keys", "stored_events")
+LATER = "2026-11-20T12:00:00+01:00"
+
+
+def answers(app):
+    """What a release must still say about the sample. Only fields that are there now count."""
+    return {
+        "facts": app.get("/audit/tova/facts", as_of=LATER)["facts"],
+        "earlier facts": app.get("/audit/tova/facts", as_of=LATER, known_at="2026-10-20")["facts"],
+        "timeline": app.get("/timeline/tova", **{"from": "2026-01-01", "to": "2027-01-01"})[
+            "entries"
+        ],
+        "messages": sorted(app.recalled("Lena", limit=1000, known_at=LATER)),
+        "settings": app.get("/users/tova/settings"),
+        "erased": app.recalled("secret", user="ove"),
+    }
+
+
+def load(url, sample):
+    with psycopg.connect(url) as db:
+        for table in KEPT_TABLES:
+            with db.cursor().copy(f"COPY {table} FROM STDIN") as copy:
+                copy.write(sample["tables"][table])
+        db.execute(
+            "SELECT setval('stored_events_notification_id_seq', max(notification_id))"
+            " FROM stored_events"
+        )
+
+
+def read(file):
+    return json.loads(gzip.decompress(file.read_bytes()))
+
+
+def _live(app, model, clock):
+    clock.set("2026-03-01T10:00:00+01:00")
+    app.http.put("/users/tova/settings", json={"timezone": "Europe/Berlin", "language": "en"})
+    app.post("/canon", name="plays", wording={"en": "$subject plays $object"})
+    app.chat("My sister Lena lives in Hamburg.")
+    model.script(Answer(status=500, error="broken"))
+    app.send("/chat", user_id="tova", prompt="Are you there?")
+    for number in range(13):
+        app.chat(f"Count with me: {number}")
+    app.chat("Where does my sister Lena live?")
+    clock.set("2026-10-17T10:00:00+02:00")
+    app.remember("Lena is moving to Kassel in November.", "I work at Korvex.", "I met Oswin today.")
+    clock.set("2026-10-25T10:00:00+01:00")
+    app.remember("Lena's move is on 14 November.", "I don't work at Korvex any more.")
+    app.remember("My brother Timo gets married on 5 December.", "Sorry, that was wrong.")
+    app.remember("My friend Ida Berg speaks Finnish.", "My neighbour Ida Roth likes jazz.")
+    app.remember("Ida lives in Ulm.")
+    app.remember("The second one.", "I met Oswin today.")
+    app.remember({"id": "oops", "text": "My password is zibblefrotz."})
+    app.delete("/gedaechtnis/tova/messages/oops")
+    app.post("/fakten/tova", subject="ME", relation="plays", object="oboe", valid_from="2020")
+    ida, other = (app.entity(name)["id"] for name in ("Ida Berg", "Ida Roth"))
+    app.delete(
+        f"/fakten/tova/merges/{app.post('/fakten/tova/merges', source=ida, target=other)['id']}"
+    )
+    dentist = app.post("/timeline/tova", title="Dentist", when="tomorrow at 3pm")
+    app.post(f"/timeline/tova/{dentist['id']}/move", when="Friday at 9am")
+    app.post(
+        f"/timeline/tova/{app.post('/timeline/tova', title='Vet', when='Monday')['id']}/cancel"
+    )
+    app.delete(f"/tokens/tova/{app.post('/tokens/tova', scope='calendar')['id']}")
+    app.remember("A secret.", user="ove")
+    app.delete("/admin/users/ove")
+    app.settle()
+
+
+def _write(number):
+    clock = Clock()
+    with (
+        tempfile.TemporaryDirectory() as folder,
+        running_servers(Path(folder)) as servers,
+        ScriptedOllama() as model,
+    ):
+        model.respond = lambda request: "{}" if "format" in request else "Lena lives in Hamburg."
+        url = servers.new_database()
+        app = Instance(servers, model, clock, Path(folder), database_url=url, connector="writer")
+        try:
+            _live(app, model, clock)
+            sample = {
+                "answers": answers(app),
+                "head": app.get("/audit/verify")["head"],
+                "tables": {},
+            }
+        finally:
+            app.stop()
+        with psycopg.connect(url) as db:
+            for table in KEPT_TABLES:
+                with db.cursor().copy(f"COPY {table} TO STDOUT") as copy:
+                    sample["tables"][table] = b"".join(copy).decode()
+    with (FOLDER / f"format-{number}.json.gz").open("xb") as file:
+        file.write(gzip.compress(json.dumps(sample).encode()))
+
+
+if __name__ == "__main__":
+    _write(int(sys.argv[1]))
