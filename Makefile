@@ -1,4 +1,5 @@
 PYTHON ?= python3
+JOBS ?= 2
 BIN := .venv/bin
 READY := .venv/.installed
 
@@ -8,7 +9,7 @@ run: $(READY)
 	exec $(BIN)/novaberg up $(ARGS)
 
 test: lint
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses $(JOBS) $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

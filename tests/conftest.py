@@ -1,8 +1,11 @@
 import os
+import sys
 
 import pytest
 from hypothesis import settings
 
+from novaberg.cli.home import RunningServer, announced
+from novaberg.cli.main import main
 from tests.support.clock import Clock
 from tests.support.instance import Instance
 from tests.support.scripted_ollama import ScriptedOllama
@@ -62,3 +65,30 @@ def app(start):
 def chatting(start):
     """An instance whose chat model is the scripted `model`, with no model for other roles."""
     return start(connector="talker")
+
+
+@pytest.fixture
+def command(tmp_path, monkeypatch, capsys):
+    """`command(instance, *arguments)` goes through the real entry point.
+
+    It checks the exit code, and returns what was printed: after a failure, also to stderr.
+    """
+    home = tmp_path / "client"
+    monkeypatch.setenv("NOVABERG_HOME", str(home))
+
+    def run_command(instance, *arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["novaberg", *map(str, arguments)])
+        server = RunningServer(
+            url=instance.url,
+            key=instance.key,
+            connector="none",
+            ollama_urls=instance.settings.ollama_urls,
+            pid=os.getpid(),
+        )
+        with announced(home, server), pytest.raises(SystemExit) as stopped:
+            main()
+        printed = capsys.readouterr()
+        assert stopped.value.code == code, printed.err
+        return printed.out + (printed.err if code else "")
+
+    return run_command

@@ -1,15 +1,17 @@
 """The one place where the parts are wired together."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import UTC, datetime, timedelta
+from functools import partial
 
 from redis import Redis
 
 from novaberg.commands.context import Context
 from novaberg.domain.errors import SetupError
 from novaberg.eventstore.database import Database
+from novaberg.eventstore.journal import ErasureJournal
 from novaberg.eventstore.keys import KeyStore
 from novaberg.eventstore.log import EventLog
 from novaberg.eventstore.migrations import migrate
@@ -22,6 +24,8 @@ from novaberg.ollama.gateway import Gateway
 from novaberg.projections.registry import PROJECTIONS
 from novaberg.projections.runner import ProjectionRunner
 from novaberg.prompts import Prompts
+from novaberg.readmodels.embedders import Embedders
+from novaberg.readmodels.jobs import Jobs
 from novaberg.readmodels.living.indexes import NodeIndexes
 from novaberg.readmodels.recall.cache import IndexCache
 from novaberg.readmodels.recall.service import Recall
@@ -43,7 +47,8 @@ class Backend(Context):
     choice: ConnectorChoice
     gateway: Gateway
     prompts: Prompts
-    embedder: Embedder
+    embedders: Embedders
+    erasures: ErasureJournal
     vectors: VectorCache
     recall: Recall
     nodes: NodeIndexes
@@ -53,6 +58,19 @@ class Backend(Context):
         self.recall.indexes.drop_erased()
         self.nodes.drop_erased(self.database)
 
+    def after_erasure(self) -> None:
+        """Clear what neither the key store nor the projections reach. Safe at any time."""
+        self.drop_erased()
+        self.projections.purge_ahead()
+        self.jobs.drop_stale_findings()
+        self.erasures.update()
+
+    def repair(self) -> None:
+        """Make again whichever tables are missing."""
+        self.vectors.ensure_tables()
+        self.jobs.ensure_tables()
+        self.projections.repair()
+
 
 def system_clock() -> datetime:
     return datetime.now(UTC)
@@ -60,7 +78,10 @@ def system_clock() -> datetime:
 
 @contextmanager
 def open_backend(
-    settings: Settings, *, clock: Clock = system_clock, embedder: Embedder | None = None
+    settings: Settings,
+    *,
+    clock: Clock = system_clock,
+    open_model: Callable[..., Embedder] = open_embedder,
 ) -> Iterator[Backend]:
     """Migrates the database and brings the read tables up to date before it returns."""
     if settings.database_url is None or settings.redis_url is None:
@@ -71,29 +92,27 @@ def open_backend(
     choice = ConnectorChoice(settings.home, settings.connector)
     choice.current()
     urls = settings.ollama_urls
-    embedder = embedder or open_embedder(
-        settings.embedder, cache=default_cache(), ollama_url=urls.get("cpu")
-    )
     migrate(settings.database_url)
     with ExitStack() as stack:
         database = stack.enter_context(closing(Database(settings.database_url)))
         keys = KeyStore(database)
         log = EventLog(SealingRecorder(database, clock), keys)
-        projections = ProjectionRunner(database, log, PROJECTIONS)
-        projections.repair()
         vectors = VectorCache(database)
-        vectors.ensure_tables()
+        embedders = Embedders(
+            database, partial(open_model, cache=default_cache(), ollama_url=urls.get("cpu"))
+        )
         indexes = IndexCache(database, vectors, settings.recall_cache_mb * BYTES_PER_MB)
         redis = Redis.from_url(
             settings.redis_url,
             socket_timeout=REDIS_TIMEOUT_S,
             socket_connect_timeout=REDIS_TIMEOUT_S,
         )
-        yield Backend(
+        backend = Backend(
             database=database,
             keys=keys,
             log=log,
-            projections=projections,
+            projections=ProjectionRunner(database, log, PROJECTIONS),
+            jobs=Jobs(database),
             clock=clock,
             default_zone=settings.zone,
             settings=settings,
@@ -103,8 +122,11 @@ def open_backend(
             choice=choice,
             gateway=stack.enter_context(closing(Gateway(choice.current, urls))),
             prompts=Prompts(settings.home),
-            embedder=embedder,
+            embedders=embedders,
+            erasures=ErasureJournal(settings.backups, log),
             vectors=vectors,
-            recall=Recall(indexes, embedder),
+            recall=Recall(indexes, embedders),
             nodes=NodeIndexes(),
         )
+        backend.repair()
+        yield backend

@@ -14,7 +14,9 @@ from novaberg.domain.errors import SetupError
 PREFIX = "NOVABERG_"
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 OLLAMA_PREFIX = "ollama:"
+MAX_BACKUP_HOURS = 24 * 366
 _SCHEMES = {
+    "url": ("http://", "https://"),
     "database_url": ("postgresql://", "postgres://"),
     "redis_url": ("redis://", "rediss://", "unix://"),
     "ollama_gpu_url": ("http://", "https://"),
@@ -49,6 +51,17 @@ class Settings(BaseSettings):
     timezone: str = Field(default_factory=_machine_zone)
     trace_days: int = Field(default=365, ge=0)
     recall_cache_mb: int = Field(default=512, gt=0)
+    requests_per_minute: int = Field(default=1200, gt=0)
+    backup_dir: Path | None = None
+    backup_every_hours: float | None = Field(default=None, gt=0, le=MAX_BACKUP_HOURS)
+    backups_kept: int = Field(default=7, gt=0)
+    # For the commands that are clients, to reach another server or to use another key.
+    url: str | None = None
+    key: SecretStr | None = None
+
+    @property
+    def backups(self) -> Path:
+        return self.backup_dir or self.home / "backups"
 
     @property
     def zone(self) -> ZoneInfo:
@@ -62,10 +75,10 @@ class Settings(BaseSettings):
             return {}
         return {"gpu": shared, "cpu": self.ollama_cpu_url or shared}
 
-    @field_validator("home")
+    @field_validator("home", "backup_dir")
     @classmethod
-    def _absolute(cls, home: Path) -> Path:
-        return home.expanduser().resolve()
+    def _absolute(cls, folder: Path | None) -> Path | None:
+        return folder and folder.expanduser().resolve()
 
     @field_validator("timezone")
     @classmethod
@@ -74,7 +87,7 @@ class Settings(BaseSettings):
             raise ValueError("expected an IANA time zone such as Europe/Berlin")
         return name
 
-    @field_validator("admin_key")
+    @field_validator("admin_key", "key")
     @classmethod
     def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
         if key and not all("!" <= character <= "~" for character in key.get_secret_value()):
@@ -98,7 +111,7 @@ def load_settings() -> Settings:
         problem = error.errors()[0]
         name = str(problem["loc"][0])
         expected = problem["msg"].removeprefix("Value error, ")
-        got = "" if name == "admin_key" else f", got {problem['input']!r}"
+        got = "" if name.endswith("key") else f", got {problem['input']!r}"
         raise SetupError(f"{PREFIX}{name.upper()}: {expected}{got}. Correct or unset it.") from None
     for name, schemes in _SCHEMES.items():
         if (url := getattr(settings, name)) and not url.startswith(schemes):

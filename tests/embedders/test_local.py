@@ -58,9 +58,9 @@ def test_any_text_gives_unit_vectors(embedder, text):
     assert np.linalg.norm(embedder.embed_query(text)) == pytest.approx(1, abs=1e-4)
 
 
-def test_opening_touches_nothing_and_a_bad_name_fails_on_first_use(tmp_path):
-    embedder = open_embedder("not a model", cache=tmp_path, ollama_url=None)
+def test_opening_touches_nothing_and_a_bad_name_is_refused(tmp_path):
+    open_embedder("some/model", cache=tmp_path, ollama_url=None)
 
     with pytest.raises(SetupError, match="Hugging Face id"):
-        embedder.embed_query("hello")
+        open_embedder("not a model", cache=tmp_path, ollama_url=None)
     assert not list(tmp_path.iterdir())

@@ -109,7 +109,7 @@ def test_a_stopped_server_is_unavailable(server, connect):
 
 
 def test_a_model_that_gives_all_words_one_vector_is_not_admitted(server, connect):
-    server.fixed_answer = (200, {"embeddings": [[1.0, 2.0]] * 4})
+    server.fixed_answer = (200, {"embeddings": [[1.0, 2.0]] * 2})
 
     with pytest.raises(SetupError, match="nearly the same vector"):
         check_admission(connect())

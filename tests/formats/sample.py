@@ -12,13 +12,13 @@ from pathlib import Path
 
 import psycopg
 
+from novaberg.eventstore.backup.manifest import KEPT_TABLES
 from tests.support.clock import Clock
 from tests.support.instance import Instance
 from tests.support.scripted_ollama import Answer, ScriptedOllama
 from tests.support.servers import running_servers
 
 FOLDER = Path(__file__).parent
-KEPT_TABLES = ("users", "pairs", "data_keys", "stored_events")
 LATER = "2026-11-20T12:00:00+01:00"
 
 

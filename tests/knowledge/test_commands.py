@@ -1,33 +1,13 @@
 """`novaberg mappe` and `novaberg timeline`, through the real entry point."""
 
 import json
-import os
-import sys
 
 import pytest
 
-from novaberg.cli.home import RunningServer, announced
-from novaberg.cli.main import main
-
 
 @pytest.fixture
-def run(shared, person, tmp_path, monkeypatch, capsys):
-    """Returns what the command printed, after checking its exit code."""
-    monkeypatch.setenv("NOVABERG_HOME", str(tmp_path))
-
-    def run_command(*arguments, code=0):
-        monkeypatch.setattr(sys, "argv", ["novaberg", *arguments, "--user", person.id])
-        with pytest.raises(SystemExit) as stopped:
-            main()
-        printed = capsys.readouterr()
-        assert stopped.value.code == code, printed.err
-        return printed.err if code else printed.out
-
-    server = RunningServer(
-        url=shared.url, key=shared.key, connector="none", ollama_urls={}, pid=os.getpid()
-    )
-    with announced(tmp_path, server):
-        yield run_command
+def run(command, shared, person):
+    return lambda *arguments, code=0: command(shared, *arguments, "--user", person.id, code=code)
 
 
 def row(printed, word):

@@ -12,11 +12,10 @@ from novaberg.domain.living.kzg import KzgEntry, LiveEntries
 from novaberg.domain.living.lzg import Node, split_by_use
 from novaberg.domain.living.salience import salience
 from novaberg.domain.living.spreading import Activation, Edge, anchored, hops_for, rank, spread
-from novaberg.domain.living.thresholds import UNCALIBRATED, thresholds_for
-from novaberg.settings import DEFAULT_EMBEDDER
+from novaberg.domain.living.thresholds import MEASURED
 from tests.living.support import DAY_ONE, gist
 
-NOMIC = thresholds_for("ollama:nomic-embed-text-v2-moe:latest")
+NOMIC = MEASURED["ollama:nomic-embed-text-v2-moe"]
 
 
 def near(value):
@@ -146,8 +145,3 @@ def test_an_anchor_adds_the_three_most_present_that_are_not_recalled():
     added = anchored(found, {UUID(int=7), UUID(int=9)}, DAY_ONE)
 
     assert [one.node.id.int for one in added] == [4, 2, 8]
-
-
-def test_thresholds_belong_to_an_embedder():
-    assert thresholds_for(DEFAULT_EMBEDDER) not in (NOMIC, UNCALIBRATED)
-    assert thresholds_for("ollama:unheard-of") == UNCALIBRATED

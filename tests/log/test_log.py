@@ -6,7 +6,7 @@ import psycopg
 import pytest
 
 from novaberg.domain.errors import SetupError
-from novaberg.eventstore.chain import verify
+from novaberg.eventstore.chain import everything, verify
 from novaberg.eventstore.erasure import destroy_message, destroy_user
 from novaberg.eventstore.log import ErasedMeanwhileError, Unreadable
 from novaberg.eventstore.migrations import migrate
@@ -104,38 +104,41 @@ def test_recorded_time_rises_and_the_chain_holds_under_writers_and_a_clock_set_b
 
     times = [event.recorded_at for event in entries(store)]
     assert times == sorted(set(times))
-    result = verify(store.log.recorder)
+    result = verify(everything(store.log.recorder))
     assert (result.ok, result.events) == (True, 80)
 
 
 @pytest.mark.parametrize(
-    ("statement", "broken_at"),
+    ("statement", "fault"),
     [
-        ("UPDATE stored_events SET state = state || '\\x00' WHERE notification_id = 2", 2),
-        ("UPDATE stored_events SET state = set_byte(state, 35, 1) WHERE notification_id = 2", 2),
-        ("UPDATE stored_events SET topic = 'other' WHERE notification_id = 2", 2),
-        ("DELETE FROM stored_events WHERE notification_id = 2", 3),
-        ("UPDATE stored_events SET notification_id = 9 WHERE notification_id = 2", 3),
+        ("UPDATE stored_events SET state = state || '\\x00' WHERE notification_id = 2", "altered"),
+        (
+            "UPDATE stored_events SET state = set_byte(state, 35, 1) WHERE notification_id = 2",
+            "altered",
+        ),
+        ("UPDATE stored_events SET topic = 'other' WHERE notification_id = 2", "altered"),
+        ("DELETE FROM stored_events WHERE notification_id = 2", "missing"),
+        ("UPDATE stored_events SET notification_id = 9 WHERE notification_id = 2", "reordered"),
     ],
 )
-def test_a_change_removal_or_reordering_is_evident(store, statement, broken_at):
+def test_a_change_removal_or_reordering_is_evident(store, statement, fault):
     store.log.append(store.pair, [note(text) for text in "abcd"])
 
     tamper(store, statement)
 
-    result = verify(store.log.recorder)
-    assert (result.ok, result.broken_at, result.events) == (False, broken_at, 1)
+    result = verify(everything(store.log.recorder))
+    assert (result.ok, result.fault, result.broken_at, result.events) == (False, fault, 2, 1)
 
 
 def test_a_cut_off_log_no_longer_holds_an_earlier_head(store):
     store.log.append(store.pair, [note("a"), note("b")])
-    head = verify(store.log.recorder).head
+    head = verify(everything(store.log.recorder)).head
     store.log.append(store.pair, [note("c")])
-    assert verify(store.log.recorder, head).ok
+    assert verify(everything(store.log.recorder), head).ok
 
     tamper(store, "DELETE FROM stored_events WHERE notification_id > 1")
 
-    assert not verify(store.log.recorder, head).ok
+    assert not verify(everything(store.log.recorder), head).ok
 
 
 def test_forgetting_destroys_all_that_carries_the_content_and_the_chain_holds(store):
@@ -147,7 +150,7 @@ def test_forgetting_destroys_all_that_carries_the_content_and_the_chain_holds(st
     destroy_message(store.log.recorder, store.pair, message.id, "key:admin")
 
     assert texts(store) == ["other"]
-    assert verify(store.log.recorder).ok
+    assert verify(everything(store.log.recorder)).ok
     for late in (note("x", key_id=message.id), note("x", sources=(message.id,))):
         with pytest.raises(ErasedMeanwhileError):
             store.log.append(store.pair, [late])

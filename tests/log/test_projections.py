@@ -3,7 +3,7 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from novaberg.domain.errors import UnavailableError
-from novaberg.projections import runner as runner_module
+from novaberg.projections import batches
 from novaberg.projections.projection import Projection, Table
 from novaberg.projections.runner import ProjectionRunner
 from tests.support.api import eventually
@@ -32,7 +32,7 @@ def texts(store, table):
 
 @pytest.fixture(autouse=True)
 def _small_batches(monkeypatch):
-    monkeypatch.setattr(runner_module, "EVENTS_PER_BATCH", 4)
+    monkeypatch.setattr(batches, "EVENTS_PER_BATCH", 4)
 
 
 def test_runners_in_several_processes_project_each_event_once(store):

@@ -1,38 +1,12 @@
-import re
-
-import httpx
-
-from novaberg.api.gate import MAX_REQUEST_BYTES, OPEN_PATHS
+from novaberg.api.gate import MAX_REQUEST_BYTES
 from novaberg.workers.reading import READ_BY_RULES
+from tests.support.api import assert_problem
 
 MESSAGES = "/gedaechtnis/tova/messages"
 
 
-def assert_problem(response, status, mentioning=""):
-    assert response.status_code == status, response.text
-    assert response.headers["content-type"] == "application/problem+json"
-    assert mentioning in response.json()["detail"]
-
-
-def test_every_route_needs_the_key(app):
-    paths = app.get("/openapi.json")["paths"]
-    guarded = [
-        (m, path) for path, methods in paths.items() for m in methods if path not in OPEN_PATHS
-    ]
-    assert len(guarded) > 20
-    with httpx.Client(base_url=app.url, trust_env=False) as stranger:
-        for method, path in guarded:
-            url = re.sub(r"\{\w+\}", "x", path)
-            assert_problem(stranger.request(method, url), 401, "Authorization: Bearer")
-            assert_problem(
-                stranger.request(method, url, headers={"Authorization": "Bearer no"}), 403
-            )
-            assert stranger.request(method, url, params={"token": "x"}).status_code in (401, 403)
-        assert stranger.get("/health").json()["status"] == "ok"
-
-
 def test_bad_input_is_refused_with_its_cause_and_stores_nothing(app):
-    good = {"role": "user", "text": "fine"}
+    good, before = {"role": "user", "text": "fine"}, app.get("/audit/verify")
     for bad, mentioning in [
         ({"role": "system"}, "messages.1.role"),
         ({"text": " "}, "must not be empty"),
@@ -54,7 +28,7 @@ def test_bad_input_is_refused_with_its_cause_and_stores_nothing(app):
     assert_problem(app.http.get("/gedaechtnis/tova/recall?q=x&known_at=soon"), 422, "known_at")
     assert_problem(app.http.get("/nowhere"), 404, "/docs")
 
-    assert app.get("/audit/verify")["events"] == 0
+    assert app.get("/audit/verify") == before
 
 
 def test_a_request_above_the_limit_is_refused_announced_or_not(app):

@@ -1,3 +1,7 @@
+import logging
+
+import pytest
+
 from tests.support.tables import everything_as_text, read_tables, rebuilt_tables
 
 SECRET = "My friend Quillon says the password is zibblefrotz."
@@ -31,6 +35,42 @@ def test_a_forgotten_message_takes_its_facts_reply_and_traces_along(chatting, mo
     assert len(model.chat_requests) == 3
     assert chatting.remember({"id": "oops/1", "text": SECRET})["duplicates"] == 1
     assert chatting.http.delete("/gedaechtnis/tova/messages/oops/1").status_code == 404
+
+
+@pytest.mark.parametrize("path", ["/gedaechtnis/tova/messages/oops", "/admin/users/tova"])
+def test_no_route_and_no_log_line_gives_a_trace(start, model, clock, caplog, path):
+    caplog.set_level(logging.DEBUG, "novaberg")
+    app = start(connector="thinker")
+    model.respond = lambda request: "{}" if "format" in request else "Zibblefrotz, you say?"
+    turn_id = app.chat(SECRET, message_id="oops")["turn_id"]
+    app.settle()
+    (fact,) = app.facts()
+    job_id = app.run("reinterpret", dry_run=True)["id"]
+    app.run("reembed", embedder="ollama:scripted")
+    app.with_key(role="auditor").recall("zibblefrotz")
+    ids = {"user_id": "tova", "turn_id": turn_id, "fact_id": fact["id"], "job_id": job_id}
+    ids |= {"entity_id": fact["object_id"], "message_id": "oops"}
+    routes = [
+        route for route, methods in app.get("/openapi.json")["paths"].items() if "get" in methods
+    ]
+
+    def everything_shown(**query):
+        answers = (
+            app.http.get(route.format(**ids), params=query | {"q": "friend"}) for route in routes
+        )
+        return "\n".join(answer.text for answer in answers).lower()
+
+    before = clock.mark()
+    assert "zibblefrotz" in everything_shown()
+
+    app.delete(path)
+
+    for shown in (everything_shown(), everything_shown(known_at=before), caplog.text.lower()):
+        assert "zibblefrotz" not in shown
+        assert "quillon" not in shown
+    app.settle()
+    assert_no_trace(app)
+    assert app.sql("SELECT FROM vectors") == []
 
 
 def test_a_summary_goes_with_any_message_that_it_merged(start, model):

@@ -141,17 +141,3 @@ def test_an_ollama_embedder_serves_and_its_outage_leaves_keywords(start, model):
 
     assert found["memories"][0]["text"] == "I keep bees."
     assert "Ollama" in found["degraded"]
-
-
-def test_another_embedder_in_the_settings_gets_vectors_of_its_own(start):
-    first = start(connector="none")
-    first.remember("My friend Ida keeps bees.", "The bus was late.")
-    first.stop()
-
-    app = start(connector="none", embedder="ollama:scripted")
-    assert app.recalled("bees")[0] == "My friend Ida keeps bees."
-    app.remember("My friend Omar sells honey.")
-
-    assert app.recalled("Ida keeps bees", without="keywords")[0] == "My friend Ida keeps bees."
-    widths = app.sql("SELECT DISTINCT embedder, vector_dims(embedding) AS width FROM vectors")
-    assert sorted(row["width"] for row in widths) == [64, 384]

@@ -33,6 +33,27 @@ class Api:
     def settle(self):
         return self.post("/admin/settle")
 
+    def with_key(self, **rights):
+        """A client with a new key, whose id is its `key_id`."""
+        issued = self.post("/admin/keys", **rights)
+        other = Api(self.url, issued["key"])
+        other.key_id = issued["id"]
+        return other
+
+    def order(self, kind, **body):
+        return self.post(f"/admin/{kind}", **body)["job_id"]
+
+    def job(self, job_id):
+        return self.get(f"/admin/jobs/{job_id}")
+
+    def ended(self, job_id, state="done"):
+        job = eventually(lambda: (job := self.job(job_id))["state"] != "running" and job, 3600)
+        assert job["state"] == state, job
+        return job
+
+    def run(self, kind, **body):
+        return self.ended(self.order(kind, **body))
+
     def remember(self, *messages, user=USER, settle=True, **body):
         """Each message is a text of the person, or a dict of its fields."""
         listed = [{"role": "user"} | ({"text": m} if isinstance(m, str) else m) for m in messages]
@@ -85,6 +106,12 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < deadline, "the condition never came true"
         time.sleep(0.02)
     return value
+
+
+def assert_problem(response, status, mentioning=""):
+    assert response.status_code == status, response.text
+    assert response.headers["content-type"] == "application/problem+json"
+    assert mentioning in response.json()["detail"]
 
 
 def _ok(response):

@@ -32,6 +32,10 @@ def real_embedder():
     return open_embedder(DEFAULT_EMBEDDER, cache=default_cache(), ollama_url=None)
 
 
+def open_model(name, **where):
+    return real_embedder() if name == DEFAULT_EMBEDDER else open_embedder(name, **where)
+
+
 def write_connectors(home):
     (home / "connectors").mkdir(exist_ok=True, parents=True)
     for name, text in CONNECTORS.items():
@@ -51,10 +55,9 @@ class Instance(Api):
             redis_url=servers.redis_url,
             **(defaults | settings),
         )
-        embedder = None if "embedder" in settings else real_embedder()
         with ExitStack() as stack:
             self.backend = stack.enter_context(
-                open_backend(self.settings, clock=clock, embedder=embedder)
+                open_backend(self.settings, clock=clock, open_model=open_model)
             )
             stack.enter_context(running_projections(self.backend))
             for kind in workers:

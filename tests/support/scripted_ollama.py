@@ -83,6 +83,8 @@ class ScriptedOllama:
         self.respond = None
         self.models = None
         self.pull_answer = Answer()
+        self.embed: Callable[[str, str], list[float]] = lambda model, text: bag_of_words(text)
+        self.revision = ""
         self.chat_requests: list[Body] = []
         self.requests: list[tuple[str, Body]] = []
         self.blobs: set[str] = set()
@@ -113,6 +115,10 @@ class ScriptedOllama:
     def has(self, model: str) -> bool:
         return self.models is None or _tagged(model) in map(_tagged, list(self.models))
 
+    def digest(self, model: str) -> str:
+        """Another `revision` is another pull of every model."""
+        return hashlib.sha256((self.revision + model).encode()).hexdigest()
+
     def listed(self) -> list[str]:
         if self.models is not None:
             return sorted(map(_tagged, list(self.models)))
@@ -127,10 +133,10 @@ class ScriptedOllama:
         return Answer(answer) if isinstance(answer, str) else answer
 
 
-def bag_of_words(text: str) -> list[float]:
-    vector = [0.0] * EMBEDDING_WIDTH
+def bag_of_words(text: str, width: int = EMBEDDING_WIDTH, salt: str = "") -> list[float]:
+    vector = [0.0] * width
     for word in re.findall(r"\w+", text.lower()) or [""]:
-        vector[zlib.crc32(word.encode()) % EMBEDDING_WIDTH] += 1
+        vector[zlib.crc32((salt + word).encode()) % width] += 1
     length = math.hypot(*vector)
     return [value / length for value in vector]
 
@@ -180,7 +186,7 @@ class _Handler(BaseHTTPRequestHandler):
             self._send({"version": "0.24.0"})
         elif self.path == "/api/tags":
             models = [
-                {"name": name, "model": name, "digest": hashlib.sha256(name.encode()).hexdigest()}
+                {"name": name, "model": name, "digest": self.server.ollama.digest(name)}
                 for name in self.server.ollama.listed()
             ]
             self._send({"models": models})
@@ -210,7 +216,7 @@ class _Handler(BaseHTTPRequestHandler):
             return self._send({"response": "", "done": True, "done_reason": "load"})
         if self.path == "/api/embed":
             texts = [body["input"]] if isinstance(body["input"], str) else body["input"]
-            return self._send({"embeddings": [bag_of_words(text) for text in texts]})
+            return self._send({"embeddings": [ollama.embed(body["model"], text) for text in texts]})
         if self.path == "/api/show":
             info = {
                 "general.architecture": "scripted",

@@ -14,14 +14,18 @@ def read_tables(app):
 
 
 def rebuilt_tables(app):
-    app.sql("UPDATE projections SET version = 0")
-    app.backend.projections.repair()
+    """Without a job, whose own events would make a difference."""
+    projections = app.backend.projections
+    projections.rebuild(projections.projections, "test", lambda position, head: None)
     return read_tables(app)
 
 
 def everything_as_text(app):
     """All tables, with the log's bytes spelled out."""
-    tables = app.sql("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-    rows = [row for table in tables for row in rows_of(app, table["tablename"])]
+    tables = app.sql(
+        "SELECT schemaname || '.' || tablename AS name FROM pg_tables"
+        " WHERE schemaname IN ('public', 'rebuild')"
+    )
+    rows = [row for table in tables for row in rows_of(app, table["name"])]
     states = app.sql("SELECT state FROM stored_events")
     return "\n".join(rows + [row["state"].decode("latin-1") for row in states])

@@ -11,17 +11,18 @@ from fastapi import Depends, Query
 from starlette.requests import HTTPConnection
 
 from novaberg.api.fields import PairBody
+from novaberg.api.grants import Grant, grant_of_actor
 from novaberg.api.problems import ProblemError
 from novaberg.bootstrap import Backend
 from novaberg.domain.errors import InvalidInputError, NotFoundError, UnavailableError
 from novaberg.domain.events.people import TokenScope
 from novaberg.domain.identity import DEFAULT_CHARACTER, Pair
-from novaberg.domain.instants import parse_instant, portable
+from novaberg.domain.instants import END_OF_TIME, parse_instant, portable, window_of
 from novaberg.projections.owed import Work
 from novaberg.readmodels.messages import first_owed
 from novaberg.readmodels.people import preferences
-from novaberg.readmodels.tokens import opens
-from novaberg.readmodels.view import END_OF_TIME, View
+from novaberg.readmodels.tokens import issuer_of
+from novaberg.readmodels.view import View
 from novaberg.workers.queues import Queues
 
 POLL_S = 0.02
@@ -33,42 +34,60 @@ NOBODY = UUID(int=0)
 
 @dataclass(frozen=True, slots=True)
 class Caller:
+    """Without a `grant`, the route is open, or has yet to check a URL token."""
+
     backend: Backend
     queues: Queues
-    actor: str
+    grant: Grant | None
     character_id: str | None
 
-    def character(self, body: PairBody | None = None) -> str:
+    @property
+    def actor(self) -> str:
+        assert self.grant, "a route that writes needs a key or a token"
+        return self.grant.actor
+
+    @property
+    def now(self) -> datetime:
+        """In the instance's zone, for what concerns no one user."""
+        return self.backend.clock().astimezone(self.backend.default_zone)
+
+    def local(self, at: datetime) -> datetime:
+        return portable(at.astimezone(self.backend.default_zone))
+
+    def character(self, user_id: str, body: PairBody | None = None) -> str:
+        """The character that is meant. Every way to a pair leads through this check."""
         in_body = body.character_id if body else None
         if in_body and self.character_id and in_body != self.character_id:
             raise InvalidInputError("The query and the body name two characters. Give just one.")
-        return in_body or (DEFAULT_CHARACTER if self.character_id is None else self.character_id)
+        named = in_body or self.character_id
+        if self.grant:
+            self.grant.require(user_id, named)
+            named = self.grant.character_id or named
+        return DEFAULT_CHARACTER if named is None else named
 
     def pair(self, user_id: str, body: PairBody | None = None) -> Pair:
         """Users and pairs come into being with their first write."""
-        return self.backend.keys.ensure_pair(user_id, self.character(body))
+        return self.backend.keys.ensure_pair(user_id, self.character(user_id, body))
 
     def known_pair(self, user_id: str, body: PairBody | None = None) -> Pair:
-        if pair := self.backend.keys.find_pair(user_id, self.character(body)):
+        if pair := self.backend.keys.find_pair(user_id, self.character(user_id, body)):
             return pair
         raise NotFoundError("Nothing is stored for this pair. Check user_id and character_id.")
 
-    def require_token(self, user_id: str, token: str | None, scope: TokenScope) -> None:
-        """For the routes that the gate lets through without a key."""
-        if self.actor:
-            return
+    def require_token(self, user_id: str, token: str | None, scope: TokenScope) -> Grant:
+        """For a caller without a key. A token acts for the key that issued it, and ends with it."""
         self.backend.projections.catch_up("people")
-        pair = self.backend.keys.find_pair(user_id, self.character())
-        if not (pair and token and opens(self.backend.view(pair), token, scope)):
-            raise ProblemError(
-                403,
-                "The token does not open this, or was revoked. POST /tokens/USER for a new one.",
-            )
+        pair = self.backend.keys.find_pair(user_id, self.character(user_id))
+        if pair and token and (issuer := issuer_of(self.backend.view(pair), token, scope)):
+            return grant_of_actor(self.backend, issuer)
+        raise ProblemError(
+            403, "The token does not open this, or was revoked. POST /tokens/USER for a new one."
+        )
 
 
 async def _caller(connection: HTTPConnection, character_id: str | None = None) -> Caller:
     state = connection.app.state
-    return Caller(state.backend, state.queues, connection.state.actor or "", character_id)
+    return Caller(state.backend, state.queues, connection.state.grant, character_id)
 
 
 Calling = Annotated[Caller, Depends(_caller)]
@@ -94,6 +113,11 @@ class Reader:
 
     def instant(self, name: str, text: str | None, default: datetime) -> datetime:
         return portable(default if text is None else parse_instant(name, text, self.now))
+
+    def window(self, start: str | None, end: str | None) -> tuple[datetime, datetime]:
+        """Of recorded time, so it ends at `known_at` at the latest."""
+        first, last = window_of(start, end, self.now)
+        return min(first, self.view.known_at), min(last, self.view.known_at)
 
     def is_read(self) -> bool:
         """Whether the rules have read the messages up to `min_position`."""
@@ -132,7 +156,7 @@ class Read:
         if self.known_at is not None:
             recorder.wait_for_appends()
         backend.projections.catch_up(*needed)
-        pair = backend.keys.find_pair(self.user_id, self.caller.character())
+        pair = backend.keys.find_pair(self.user_id, self.caller.character(self.user_id))
         user = pair.user if pair else backend.keys.find_user(self.user_id)
         user_ref = user.ref if user else NOBODY
         zone = preferences(backend.database, user_ref, backend.default_zone).zone

@@ -6,23 +6,28 @@ from importlib.metadata import version
 from typing import Any
 
 from anyio import to_thread
-from fastapi import FastAPI
+from fastapi import Depends, FastAPI
 from fastapi.openapi.utils import get_openapi
 
 from novaberg.api.gate import OPEN_PATHS, Gate
 from novaberg.api.hub import Hub
 from novaberg.api.problems import MEDIA_TYPE, Problem, handle_problems
+from novaberg.api.roles import authorise
 from novaberg.api.routes import (
     admin,
     audit,
+    audit_log,
     chat,
     fakten,
     gedaechtnis,
     health,
+    jobs,
+    keys,
     living,
     people,
     sachlage,
     timeline,
+    transfer,
     websocket,
 )
 from novaberg.bootstrap import Backend
@@ -41,7 +46,11 @@ ROUTES = (
     sachlage,
     people,
     audit,
+    audit_log,
     admin,
+    keys,
+    jobs,
+    transfer,
 )
 
 
@@ -53,13 +62,18 @@ def create_app(backend: Backend, admin_key: str) -> FastAPI:
         async with app.state.hub.running():
             yield
 
-    app = FastAPI(title="Novaberg", version=version("novaberg"), lifespan=lifespan)
+    app = FastAPI(
+        title="Novaberg",
+        version=version("novaberg"),
+        lifespan=lifespan,
+        dependencies=[Depends(authorise)],
+    )
     app.state.backend = backend
     app.state.queues = Queues(backend)
     for module in ROUTES:
         app.include_router(module.router)
     handle_problems(app)
-    app.add_middleware(Gate, admin_key=admin_key)
+    app.add_middleware(Gate, backend=backend, admin_key=admin_key)
     app.openapi = lambda: _describe(app)  # type: ignore[method-assign]
     return app
 

@@ -80,7 +80,7 @@ def take_in(caller: Caller, pair: Pair, prompt: Prompt, sender: str | None = Non
         prompt.prompt,
         caller_id=prompt.message_id,
         mode=prompt.mode or "fast",
-        actor=caller.actor or "token",
+        actor=caller.actor,
     )
     public_id = prompt.message_id or str(received.message_id)
     if not received.duplicate:

@@ -87,3 +87,10 @@ def entity_id_in(text: str) -> UUID:
 
 def bad_cursor() -> InvalidInputError:
     return InvalidInputError("`after` is not a value of `next`. Leave it out to start over.")
+
+
+def number_after(after: str | None) -> int:
+    """For a cursor that is a position or a count."""
+    if after is not None and not (after.isascii() and after.isdigit() and int(after) < 1 << 62):
+        raise bad_cursor()
+    return int(after or 0)

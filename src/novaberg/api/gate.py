@@ -3,31 +3,32 @@
 It stands in front of the router, so a route is guarded unless it is listed here.
 """
 
-import hmac
 import re
-from hashlib import sha256
 
+from fastapi.concurrency import run_in_threadpool
 from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from novaberg.api.grants import FIRST_ADMIN, Grant, count_request, grant_of_key, is_first_admin
 from novaberg.api.problems import ProblemError, respond
+from novaberg.bootstrap import Backend
 
 MAX_REQUEST_BYTES = 16 << 20
 OPEN_PATHS = frozenset({"/health", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/redoc"})
 # These routes check a URL token themselves where there is no key.
 TOKEN_PATHS = re.compile(r"/ws/[^/]+|/timeline/[^/]+/calendar\.ics")
-ADMIN = "key:admin"
 
 _TOO_LARGE = f"The request is larger than {MAX_REQUEST_BYTES >> 20} MiB. Send it in parts."
 
 
 class Gate:
-    """Leaves the caller in `state.actor`; None means that a URL token has yet to be checked."""
+    """Leaves the caller in `state.grant`; None means that a URL token has yet to be checked."""
 
-    def __init__(self, app: ASGIApp, admin_key: str) -> None:
+    def __init__(self, app: ASGIApp, backend: Backend, admin_key: str) -> None:
         self._app = app
-        self._admin_digest = sha256(admin_key.encode()).digest()
+        self._backend = backend
+        self._admin_key = admin_key
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope["type"] == "lifespan":
@@ -51,7 +52,7 @@ class Gate:
 
         try:
             connection = HTTPConnection(scope)
-            connection.state.actor = self._actor(connection)
+            connection.state.grant = await self._grant(connection)
             if int(connection.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
                 raise ProblemError(413, _TOO_LARGE)
             await self._app(scope, counted, noted)
@@ -61,7 +62,7 @@ class Gate:
             if not started:
                 await response(scope, receive, send)
 
-    def _actor(self, connection: HTTPConnection) -> str | None:
+    async def _grant(self, connection: HTTPConnection) -> Grant | None:
         path = connection.scope["path"]
         if path in OPEN_PATHS:
             return None
@@ -75,6 +76,11 @@ class Gate:
                 "that `novaberg up` prints.",
                 {"WWW-Authenticate": "Bearer"},
             )
-        if not hmac.compare_digest(sha256(key.strip().encode()).digest(), self._admin_digest):
-            raise ProblemError(403, "The key is not valid. Use the one that `novaberg up` prints.")
-        return ADMIN
+        if is_first_admin(key.strip(), self._admin_key):
+            return FIRST_ADMIN
+        return await run_in_threadpool(self._stored_grant, key.strip())
+
+    def _stored_grant(self, key: str) -> Grant:
+        grant = grant_of_key(self._backend, key)
+        count_request(self._backend, grant)
+        return grant

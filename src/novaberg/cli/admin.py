@@ -1,5 +1,7 @@
 """The commands of an operator or auditor: `status`, `verify`, `forget` and `erase`."""
 
+from dataclasses import asdict
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -25,11 +27,19 @@ def status(as_json: AsJson = False) -> None:
 
 
 def verify(
+    file: Annotated[
+        Path | None, typer.Argument(help="A backup to check instead. That needs no server.")
+    ] = None,
     head: Annotated[str | None, typer.Option(help="A head that you kept earlier.")] = None,
     as_json: AsJson = False,
 ) -> None:
     """Check that no event was changed, removed or reordered."""
-    result = Client().call("GET", "audit", "verify", head=head)
+    if file:
+        from novaberg.cli.restore import verify_backup
+
+        result = asdict(verify_backup(file, head))
+    else:
+        result = Client().call("GET", "audit", "verify", head=head)
     if as_json:
         print_json(result)
     else:

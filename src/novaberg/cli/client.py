@@ -10,8 +10,8 @@ from urllib.parse import quote
 import httpx
 import typer
 
-from novaberg.cli.home import not_running, running_server
-from novaberg.domain.errors import NovabergError
+from novaberg.cli.home import running_server
+from novaberg.domain.errors import NovabergError, SetupError
 from novaberg.settings import load_settings
 
 CONNECT_TIMEOUT_S = 5.0
@@ -48,17 +48,26 @@ class RefusedError(NovabergError):
         super().__init__(problem.get("detail", "The server refused. Its log says why."))
 
 
+class NotRunningError(SetupError):
+    """No server answers."""
+
+
 class Client:
+    """Finds the server and its admin key through the home folder, unless the settings say."""
+
     def __init__(self) -> None:
-        settings = load_settings()
-        self._home = settings.home
-        server = running_server(settings.home)
-        if server is None:
-            raise not_running(settings.home)
-        key = settings.admin_key.get_secret_value() if settings.admin_key else server.key
-        self.url = server.url
+        settings = self._settings = load_settings()
+        server = None if settings.url else running_server(settings.home)
+        url = settings.url or (server.url if server else None)
+        if url is None:
+            raise self._not_running()
+        given = settings.key or settings.admin_key
+        key = given.get_secret_value() if given else server.key if server else None
+        if key is None:
+            raise SetupError("NOVABERG_URL is set without a key. Set NOVABERG_KEY too.")
+        self.url, self.is_local = url, server is not None
         self._http = httpx.Client(
-            base_url=server.url,
+            base_url=url,
             headers={"Authorization": f"Bearer {key}"},
             timeout=httpx.Timeout(None, connect=CONNECT_TIMEOUT_S),
             trust_env=False,
@@ -67,6 +76,19 @@ class Client:
     def call(self, method: str, *path: str, body: Json | None = None, **query: Any) -> Json:
         with self._open(method, path, body, query) as response:
             return dict(json.loads(response.read()))
+
+    def all_pages(self, listed: str, *path: str, **query: Any) -> Json:
+        """GET, with the field `listed` filled from every page."""
+        answer = self.call("GET", *path, **query)
+        while answer["next"]:
+            page = self.call("GET", *path, after=answer["next"], **query)
+            answer[listed] += page[listed]
+            answer["next"] = page["next"]
+        return answer
+
+    def download(self, *path: str, **query: Any) -> Iterator[bytes]:
+        with self._open("GET", path, None, query) as response:
+            yield from response.iter_bytes()
 
     def health(self) -> Json:
         """It describes the server whatever its status."""
@@ -98,5 +120,15 @@ class Client:
                 if check and response.is_error:
                     raise RefusedError(json.loads(response.read()))
                 yield response
+        except (httpx.RemoteProtocolError, httpx.ReadError):
+            raise NotRunningError("The server broke off. Its log says why; try again.") from None
         except (httpx.TransportError, json.JSONDecodeError):
-            raise not_running(self._home) from None
+            raise self._not_running() from None
+
+    def _not_running(self) -> NotRunningError:
+        if self._settings.url:
+            return NotRunningError("No Novaberg answers at NOVABERG_URL. Check it, and the server.")
+        return NotRunningError(
+            f"No server runs on the home folder {self._settings.home}. Start one with "
+            "`novaberg up`, or set NOVABERG_HOME to the folder of the one that runs."
+        )

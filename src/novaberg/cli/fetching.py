@@ -6,9 +6,9 @@ from rich.console import Console
 from rich.progress import BarColumn, DownloadColumn, Progress, TextColumn
 
 from novaberg.ollama.connectors import MIN_CONTEXT_TOKENS, Connector, ModelSpec, Role
-from novaberg.ollama.errors import ModelError
+from novaberg.ollama.embedders import check_name, prepare_embedder
 from novaberg.ollama.provision import missing_models, provide
-from novaberg.settings import OLLAMA_PREFIX, Settings, default_cache
+from novaberg.settings import OLLAMA_PREFIX, default_cache
 
 
 def progress_bars(console: Console) -> Progress:
@@ -28,16 +28,15 @@ def fetch_models(
         _fetch(spec, url, console, on_step)
 
 
-def fetch_embedding_model(settings: Settings, console: Console) -> None:
-    """For an embedder that Ollama serves. Without it recall still has keywords, so go on."""
-    name = settings.embedder.removeprefix(OLLAMA_PREFIX)
-    spec = ModelSpec(name=name, context=MIN_CONTEXT_TOKENS, family="embedder")
-    try:
-        fetch_models(
-            Connector(name="embedder", models={Role.ANALYSIS: spec}), settings.ollama_urls, console
-        )
-    except ModelError as error:
-        console.print(f"{error}\nUntil then, recall searches by keyword only.")
+def fetch_embedder(name: str, urls: Mapping[str, str], console: Console) -> None:
+    """Unless it is there."""
+    check_name(name, urls.get("cpu"))
+    prepare_embedder(name, default_cache())
+    if name.startswith(OLLAMA_PREFIX):
+        model = name.removeprefix(OLLAMA_PREFIX)
+        spec = ModelSpec(name=model, context=MIN_CONTEXT_TOKENS, family="embedder")
+        connector = Connector(name="embedder", models={Role.ANALYSIS: spec}, reply_tokens=1)
+        fetch_models(connector, urls, console)
 
 
 def _fetch(

@@ -10,7 +10,6 @@ from filelock import FileLock
 from pydantic import BaseModel
 
 from novaberg.cli.stack.folders import ensure_folder
-from novaberg.domain.errors import SetupError
 from novaberg.settings import Settings
 
 KEY_BYTES = 32
@@ -54,13 +53,6 @@ def running_server(home: Path) -> RunningServer | None:
         return RunningServer.model_validate_json((home / _SERVER_FILE).read_bytes())
     except (OSError, ValueError):
         return None
-
-
-def not_running(home: Path) -> SetupError:
-    return SetupError(
-        f"No server runs on the home folder {home}. Start one with `novaberg up`, or set "
-        "NOVABERG_HOME to the folder of the one that runs."
-    )
 
 
 def _write_privately(file: Path, text: str) -> None:

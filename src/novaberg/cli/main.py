@@ -7,7 +7,8 @@ from typing import Annotated, Literal
 
 import typer
 
-from novaberg.cli import admin, chat, memory, models
+from novaberg.cli import admin, audit, chat, jobs, keys, memory, models, transfer
+from novaberg.cli.importing.command import import_
 from novaberg.domain.errors import NovabergError
 from novaberg.settings import load_settings
 
@@ -82,9 +83,17 @@ for command in (
     admin.verify,
     admin.forget,
     admin.erase,
+    jobs.rebuild,
+    jobs.reembed,
+    jobs.reinterpret,
+    transfer.backup,
+    transfer.restore,
+    transfer.export,
 ):
     app.command()(command)
-app.add_typer(models.app, name="models")
+app.command("import")(import_)
+for name, group in (("audit", audit), ("keys", keys), ("jobs", jobs), ("models", models)):
+    app.add_typer(group.app, name=name)
 
 
 def main() -> None:

@@ -96,10 +96,7 @@ def timeline(
         answer = client.call("POST", "timeline", user, cancel, "cancel", body=body)
     else:
         query: Json = {"character_id": character, "from": start, "to": end, "known_at": known_at}
-        answer = client.call("GET", "timeline", user, **query)
-        while answer["next"]:
-            page = client.call("GET", "timeline", user, after=answer["next"], **query)
-            answer = page | {"entries": answer["entries"] + page["entries"]}
+        answer = client.all_pages("entries", "timeline", user, **query)
     if as_json:
         print_json(answer)
     elif cancel:

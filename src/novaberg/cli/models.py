@@ -8,7 +8,7 @@ from rich.console import Console
 from novaberg.cli.client import AsJson
 from novaberg.cli.home import running_server
 from novaberg.cli.output import print_json, print_table
-from novaberg.settings import OLLAMA_PREFIX, Settings, default_cache, load_settings
+from novaberg.settings import Settings, load_settings
 
 app = typer.Typer(help="List connectors, fetch and examine their models.", no_args_is_help=True)
 
@@ -86,11 +86,13 @@ def exam(
 @app.command(hidden=True)
 def prepare_embedder() -> None:
     """Fetch the embedder unless it is there. `up` runs this."""
-    from novaberg.ollama.embedders import prepare_embedder
+    from novaberg.cli.fetching import fetch_embedder
+    from novaberg.ollama.errors import ModelError
 
     settings = load_settings()
-    prepare_embedder(settings.embedder, default_cache())
-    if settings.embedder.startswith(OLLAMA_PREFIX):
-        from novaberg.cli.fetching import fetch_embedding_model
-
-        fetch_embedding_model(settings, Console(highlight=False, markup=False))
+    try:
+        fetch_embedder(
+            settings.embedder, settings.ollama_urls, Console(highlight=False, markup=False)
+        )
+    except ModelError as error:
+        print(f"{error}\nUntil then, recall may search by keyword only.")

@@ -14,9 +14,8 @@ from novaberg.cli.home import RunningServer, admin_key, announced
 from novaberg.cli.network import address_of, listen
 from novaberg.cli.signals import stop_on_signals
 from novaberg.cli.stack.ollama import find_local_ollama
-from novaberg.domain.errors import UnavailableError
+from novaberg.domain.errors import NovabergError, UnavailableError
 from novaberg.domain.reader import read
-from novaberg.ollama.embedders import check_admission
 from novaberg.readmodels.messages import latest_pairs
 from novaberg.settings import Settings
 from novaberg.workers.runtime import WorkerKind, running_projections, running_worker
@@ -74,9 +73,9 @@ def _prepare(settings: Settings) -> Settings:
 def _warm_up(backend: Backend) -> None:
     """Load what the first message would otherwise wait for."""
     read("My sister lives in Hamburg since May.", backend.clock().astimezone(backend.default_zone))
-    # An embedder on a server that is down now does not keep the memory API from starting.
-    with suppress(UnavailableError):
-        check_admission(backend.embedder)
+    # /health says what is wrong with an embedder, and keyword search works without it.
+    with suppress(NovabergError):
+        backend.embedders.current().embed_query("Hamburg")
 
 
 def _load_indexes(backend: Backend) -> None:

@@ -13,6 +13,7 @@ from novaberg.eventstore.keys import KeyStore
 from novaberg.eventstore.log import EventLog
 from novaberg.eventstore.recorder import Clock
 from novaberg.projections.runner import ProjectionRunner
+from novaberg.readmodels.jobs import Jobs
 from novaberg.readmodels.people import Preferences, preferences
 from novaberg.readmodels.view import View
 
@@ -23,6 +24,7 @@ class Context:
     keys: KeyStore
     log: EventLog
     projections: ProjectionRunner
+    jobs: Jobs
     clock: Clock
     default_zone: ZoneInfo
 

@@ -22,8 +22,8 @@ from novaberg.domain.identity import Pair
 from novaberg.domain.living.duplicates import repeats
 from novaberg.domain.living.lzg import Node
 from novaberg.domain.living.neighbours import COSINE_DIGITS
-from novaberg.domain.living.thresholds import thresholds_for
-from novaberg.ollama.embedder import Embedder, Vectors
+from novaberg.domain.living.thresholds import Thresholds
+from novaberg.ollama.embedder import Vectors
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.living import kzg, lzg
 from novaberg.readmodels.living.indexes import Loaded
@@ -38,12 +38,14 @@ RELINKED_PER_ENTITY = 50
 class Promoter:
     """Serves one batch. One worker at a time may promote for a pair."""
 
-    def __init__(self, context: Context, pair: Pair, loaded: Loaded, embedder: Embedder) -> None:
+    def __init__(
+        self, context: Context, pair: Pair, loaded: Loaded, thresholds: Thresholds
+    ) -> None:
         self._context = context
         self._pair = pair
         self._loaded = loaded
         self._index = loaded.index
-        self._thresholds = thresholds_for(embedder.name)
+        self._thresholds = thresholds
         self._fakten = Fakten(context.view(pair))
         self._nodes: dict[UUID, Node] = {}
         self._outdated: Collection[UUID] = ()
@@ -77,7 +79,7 @@ class Promoter:
                 payload = NodeLinked(
                     node_id=node_id, embedder=self._loaded.embedder, neighbours=neighbours
                 )
-                drafts.append(_draft(payload, nodes[node_id].gist))
+                drafts.append(draft_about(payload, nodes[node_id].gist))
         self._record(drafts, TasksDone(task=Task.RELINK, ids=tuple(changed)))
 
     def _record(self, drafts: Sequence[Draft], done: TasksDone) -> None:
@@ -115,7 +117,7 @@ class Promoter:
                 if matched.woke:
                     self._nodes[node.id] = replace(node, woken_at=at)
                 event_id = self._pair.derive_id("match", entry.id, node.id)
-                return replace(_draft(matched, entry.gist, stored.turn_id), id=event_id)
+                return replace(draft_about(matched, entry.gist, stored.turn_id), id=event_id)
         node_id = self._pair.derive_id("node", entry.id)
         self._nodes[node_id] = Node(id=node_id, gist=entry.gist, weight=entry.weight, formed_at=at)
         self._index.add(node_id, entry.gist, vector)
@@ -130,7 +132,7 @@ class Promoter:
                 node_id, cosines, self._fakten.merges, self._thresholds
             ),
         )
-        return replace(_draft(formed, entry.gist, stored.turn_id), id=node_id)
+        return replace(draft_about(formed, entry.gist, stored.turn_id), id=node_id)
 
 
 def queue_orphans(context: Context, pair: Pair) -> int:
@@ -140,7 +142,7 @@ def queue_orphans(context: Context, pair: Pair) -> int:
     return len(orphans)
 
 
-def _draft(payload: Payload, gist: Gist, turn_id: UUID | None = None) -> Draft:
+def draft_about(payload: Payload, gist: Gist, turn_id: UUID | None = None) -> Draft:
     return Draft(
         payload=payload,
         key_id=gist.message_id,

@@ -16,7 +16,7 @@ from novaberg.domain.facts.writer import FactWriter, Source
 from novaberg.domain.identity import Pair
 from novaberg.domain.reader import RULES_VERSION, read
 from novaberg.domain.reader.replies import objects_to_reply
-from novaberg.domain.text.language import detect_language
+from novaberg.domain.text.language import Language, detect_language
 from novaberg.projections.owed import Work
 from novaberg.readmodels import messages, timeline
 from novaberg.readmodels.fakten import Fakten
@@ -45,7 +45,7 @@ def read_by_rules(
     """
     view = context.view(pair)
     earlier = messages.said_before(view, batch, EARLIER_MESSAGES)
-    readings = [(message, *_read(message, earlier[message.id])) for message in batch]
+    readings = [(message, *read_safely(message, earlier[message.id])) for message in batch]
     if only_if_telling:
         readings = [item for item in readings if item[1] != Reading()]
     if not readings:
@@ -92,25 +92,18 @@ def decide(
     """Vet one reading, inside `context.interpreting`. Its events share the message's key."""
     events: list[tuple[UUID, Payload]] = []
     outcomes = []
-    namings: list[Draft] = []
+    named: list[Draft] = []
     if reading != Reading():
         view = context.view(pair)
         fakten = Fakten(view)
         has_events = reading.life_events or any(claim.caused_by for claim in reading.claims)
-        source = Source(
-            reader=reader,
-            said_at=message.local_time,
-            message_id=message.id,
-            language=context.preferences(pair.user).language
-            or detect_language(message.text)
-            or "en",
-            bindings=bindings or {},
+        source = replace(
+            source_of(message, reader, context.preferences(pair.user).language, bindings or {}),
             dropped=timeline.dropped(view, message.id) if has_events else {},
-            text=message.text,
         )
         writer = FactWriter(fakten, fakten.canon, pair.user.derive_id, source)
         writer.write(reading, _sitting(fakten, message, reading) if reading.takes_back else None)
-        namings = _namings(view, message, writer.borrowed_names)
+        named = namings(view, message, writer.borrowed_names)
         events, outcomes = writer.events, writer.outcomes
     done = MessageRead(
         message_id=message.id,
@@ -122,7 +115,26 @@ def decide(
     )
     # One reader reads one message once: the stream's id follows from both.
     events.append((pair.derive_id("reading", message.id, kind, reader), done))
-    return namings + [
+    return named + drafts_of(message, events, turn_id)
+
+
+def source_of(
+    message: Message, reader: str, language: Language | None, bindings: Mapping[str, UUID]
+) -> Source:
+    return Source(
+        reader=reader,
+        said_at=message.local_time,
+        message_id=message.id,
+        language=language or detect_language(message.text) or "en",
+        bindings=bindings,
+        text=message.text,
+    )
+
+
+def drafts_of(
+    message: Message, events: Sequence[tuple[UUID, Payload]], turn_id: UUID | None = None
+) -> list[Draft]:
+    return [
         Draft(
             payload=payload,
             id=event_id,
@@ -158,7 +170,7 @@ def _sitting(fakten: Fakten, message: Message, reading: Reading) -> Sitting | No
     return Sitting(ids, stated, fakten.in_all_places(stated)[len(stated) :], entries)
 
 
-def _namings(view: View, message: Message, borrowed: Sequence[EntityRef]) -> list[Draft]:
+def namings(view: View, message: Message, borrowed: Sequence[EntityRef]) -> list[Draft]:
     """The name behind a pronoun is kept under the key of each message that gave it."""
     if not borrowed:
         return []
@@ -174,7 +186,7 @@ def _namings(view: View, message: Message, borrowed: Sequence[EntityRef]) -> lis
     ]
 
 
-def _read(message: Message, earlier: Sequence[Message]) -> tuple[Reading, str | None]:
+def read_safely(message: Message, earlier: Sequence[Message]) -> tuple[Reading, str | None]:
     try:
         return read(message.text, message.local_time, earlier=[one.text for one in earlier]), None
     except Exception as error:

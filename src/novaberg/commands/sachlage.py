@@ -15,7 +15,7 @@ from novaberg.domain.sachlage.handover import claims_in
 from novaberg.domain.sachlage.life_events import life_events_in
 from novaberg.domain.sachlage.update import newly_stated
 from novaberg.readmodels import messages, timeline
-from novaberg.readmodels.fakten import canon, readings
+from novaberg.readmodels.fakten import canon, readings_of
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.sachlage_cases import bindings_for
 from novaberg.readmodels.view import View
@@ -102,7 +102,7 @@ def hand_over(
 
 def _unread(view: View, message: Message, reading: Reading, reader: str) -> Reading:
     """A reader knows of tense and of endings, so it has the last word on what it has read."""
-    done = readings(view, message.id)
+    done = readings_of(view, [message.id]).get(message.id, ())
     if any(one["reader"] == reader for one in done):  # The step was cut off, and runs again.
         return Reading()
     read = {outcome["relation"] for one in done for outcome in one["outcomes"]}

@@ -25,5 +25,9 @@ class UnavailableError(NovabergError):
     """A service cannot answer now. The same request may succeed later."""
 
 
+class DatabaseUnavailableError(UnavailableError):
+    """The service is PostgreSQL, so not even the failure can be recorded."""
+
+
 class LogDamagedError(NovabergError):
     """The log or the key store is not as Novaberg wrote it."""

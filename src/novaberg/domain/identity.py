@@ -10,6 +10,9 @@ from novaberg.domain.errors import InvalidInputError
 DEFAULT_CHARACTER = "nova"
 MAX_ID_CHARACTERS = 200
 MAX_MESSAGE_CHARACTERS = 100_000
+# An `id_key` is a secret and then a mask. Another mask gives a copy of a user ids of its own.
+ID_SECRET_BYTES = 32
+ID_MASK_BYTES = 6
 
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
 _CONTROL = re.compile("[\x00-\x1f\x7f\ud800-\udfff]")
@@ -22,11 +25,16 @@ class User:
     id: str
     ref: UUID
     key: bytes = field(repr=False)
+    id_key: bytes = field(repr=False)
 
     def derive_id(self, *parts: object) -> UUID:
-        """The same id for the same parts. Without the user's key it is as good as random."""
+        """The same id for the same parts. Without the user's `id_key` it is as good as random."""
         message = "\x00".join(["id", *map(str, parts)]).encode()
-        return UUID(bytes=hmac.digest(self.key, message, "sha256")[:16], version=4)
+        plain = UUID(bytes=self.digest(message)[:16], version=4)
+        return masked(plain, self.id_key[ID_SECRET_BYTES:])
+
+    def digest(self, content: bytes) -> bytes:
+        return hmac.digest(self.id_key[:ID_SECRET_BYTES], content, "sha256")
 
 
 @dataclass(frozen=True, slots=True)
@@ -40,6 +48,11 @@ class Pair:
 
     def message_id(self, caller_id: str) -> UUID:
         return self.derive_id("message", caller_id)
+
+
+def masked(one: UUID, mask: bytes) -> UUID:
+    """Flips leading bits only, so that the id's version and its twin stay what they are."""
+    return UUID(int=one.int ^ int.from_bytes(mask.ljust(len(one.bytes), b"\0")))
 
 
 def check_id(name: str, value: str) -> str:

@@ -11,6 +11,8 @@ from novaberg.domain.periods import Period, Precision
 
 # Leaves room for any zone's offset and for windows around the time.
 YEARS = range(100, 9900)
+START_OF_TIME = datetime(1, 1, 2, tzinfo=UTC)
+END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
 # An unescaped "+" in a query string arrives as a space.
 _LOST_PLUS = re.compile(r"(:\d\d(?:\.\d+)?) (\d\d:\d\d)$")
 _WITH_SECONDS = re.compile(r"\d{4}-\d\d-\d\d[Tt ]\d\d:\d\d:\d\d")
@@ -29,6 +31,15 @@ def parse_instant(name: str, text: str, now: datetime) -> datetime:
     if parsed.tzinfo is None:
         parsed = parsed.replace(tzinfo=now.tzinfo)
     return parsed.astimezone(UTC).astimezone(now.tzinfo)
+
+
+def window_of(start: str | None, end: str | None, now: datetime) -> tuple[datetime, datetime]:
+    """A caller's `from` and `to`. What is left out is open."""
+    first = START_OF_TIME if start is None else portable(parse_instant("from", start, now))
+    last = END_OF_TIME if end is None else portable(parse_instant("to", end, now))
+    if last < first:
+        raise InvalidInputError("`to` lies before `from`. Swap them.")
+    return first, last
 
 
 def exact_period(text: str, now: datetime) -> Period | None:

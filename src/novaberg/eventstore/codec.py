@@ -64,11 +64,11 @@ def decode(stored: Notification, header: Header, key: bytes | None) -> Event:
         actor=opened["actor"],
         recorded_at=recorded_at,
         known_at=header.first_recorded_at or recorded_at,
-        payload=_current_form(stored.topic, header.v, opened["payload"]),
+        payload=current_form(stored.topic, header.v, opened["payload"]),
     )
 
 
-def _current_form(name: str, version: int, fields: dict[str, Any]) -> Payload:
+def current_form(name: str, version: int, fields: dict[str, Any]) -> Payload:
     kind = PAYLOAD_TYPES.get(name)
     if kind is None or version > kind.event_version:
         raise LogDamagedError(

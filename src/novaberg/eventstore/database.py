@@ -1,8 +1,9 @@
 """The connection pool that the log and the read tables share."""
 
 import select
+from abc import ABC, abstractmethod
 from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from typing import Any
 
 import psycopg
@@ -12,8 +13,9 @@ from pgvector.psycopg import register_vector
 from psycopg.abc import QueryNoTemplate
 from psycopg.rows import DictRow, dict_row
 
-from novaberg.domain.errors import UnavailableError
+from novaberg.domain.errors import DatabaseUnavailableError
 
+APPLICATION = "novaberg"
 MIN_CONNECTIONS = 4
 MAX_CONNECTIONS = 64
 CONNECT_TIMEOUT_S = 10.0
@@ -22,16 +24,46 @@ Connection = psycopg.Connection[DictRow]
 Parameters = Sequence[Any] | Mapping[str, Any]
 
 
-class Database(PostgresDatastore):
+class Queries(ABC):
+    @abstractmethod
+    def connection(self) -> AbstractContextManager[Connection]: ...
+
+    def rows(self, query: QueryNoTemplate, parameters: Parameters = ()) -> list[DictRow]:
+        with self.connection() as connection:
+            return connection.execute(query, parameters, binary=True).fetchall()
+
+    def row(self, query: QueryNoTemplate, parameters: Parameters = ()) -> DictRow | None:
+        return next(iter(self.rows(query, parameters)), None)
+
+    def execute(self, query: QueryNoTemplate, parameters: Parameters = ()) -> None:
+        with self.connection() as connection:
+            connection.execute(query, parameters)
+
+    def has_tables(self, *names: str) -> bool:
+        missing = "SELECT FROM unnest(%s::text[]) AS name WHERE to_regclass(name) IS NULL"
+        return not self.rows(missing, [list(names)])
+
+
+class Session(Queries):
+    """Runs everything on one connection."""
+
+    def __init__(self, connection: Connection) -> None:
+        self._connection = connection
+
+    def connection(self) -> AbstractContextManager[Connection]:
+        return nullcontext(self._connection)
+
+
+class Database(Queries, PostgresDatastore):
     """The library's datastore, opened from a URL so that every libpq option is at hand."""
 
-    def __init__(self, url: str) -> None:
+    def __init__(self, url: str, application: str = APPLICATION) -> None:
         super().__init__(dbname="", host="", port="", user="", password="")
         self.url = url
         self.pool = ConnectionPool(
             url,
             connection_class=Connection,
-            kwargs={"row_factory": dict_row, "autocommit": True},
+            kwargs={"row_factory": dict_row, "autocommit": True, "application_name": application},
             min_size=MIN_CONNECTIONS,
             max_size=MAX_CONNECTIONS,
             timeout=CONNECT_TIMEOUT_S,
@@ -45,16 +77,15 @@ class Database(PostgresDatastore):
         with outages_as_unavailable(), self.pool.connection() as connection:
             yield connection
 
-    def rows(self, query: QueryNoTemplate, parameters: Parameters = ()) -> list[DictRow]:
-        with self.connection() as connection:
-            return connection.execute(query, parameters, binary=True).fetchall()
-
-    def row(self, query: QueryNoTemplate, parameters: Parameters = ()) -> DictRow | None:
-        return next(iter(self.rows(query, parameters)), None)
-
-    def execute(self, query: QueryNoTemplate, parameters: Parameters = ()) -> None:
-        with self.connection() as connection:
-            connection.execute(query, parameters)
+    @contextmanager
+    def session(self) -> Iterator[Session]:
+        """A connection outside the pool, so that its settings and temporary tables end with it."""
+        with (
+            outages_as_unavailable(),
+            Connection.connect(self.url, row_factory=dict_row, autocommit=True) as connection,
+        ):
+            _configure(connection)
+            yield Session(connection)
 
     @contextmanager
     def lock(self, name: str, *, wait: bool = True) -> Iterator[bool]:
@@ -90,12 +121,12 @@ def outages_as_unavailable() -> Iterator[None]:
     try:
         yield
     except psycopg.errors.UndefinedTable:
-        raise UnavailableError(
+        raise DatabaseUnavailableError(
             "A read table is missing and is being rebuilt from the log. Try again shortly."
         ) from None
     except (psycopg.OperationalError, persistence.OperationalError) as error:
         kind = type(error.__cause__ or error).__name__
-        raise UnavailableError(
+        raise DatabaseUnavailableError(
             f"PostgreSQL cannot serve the request ({kind}). Check that it runs and that its disk "
             "has room, then try again."
         ) from None

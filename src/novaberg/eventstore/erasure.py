@@ -38,7 +38,11 @@ def destroy_user(recorder: SealingRecorder, user: User, actor: str) -> int:
     """The user's pairs, keys, traces and vectors go with their row."""
     with recorder.appending() as cursor:
         cursor.execute("SELECT FROM users WHERE ref = %s FOR UPDATE", [user.ref])
-        pairs = cursor.execute("SELECT ref FROM pairs WHERE user_ref = %s", [user.ref]).fetchall()
+        pairs = cursor.execute(
+            "SELECT ref FROM pairs WHERE user_ref = %(user)s"
+            " UNION SELECT unnest(pair_refs) FROM arrivals WHERE user_ref = %(user)s",
+            {"user": user.ref},
+        ).fetchall()
         cursor.execute("DELETE FROM users WHERE ref = %s", [user.ref])
         tombstone = UserErased(pair_refs=tuple(row["ref"] for row in pairs))
         draft = Draft(payload=tombstone, observer="user", key_id=None, actor=actor)

@@ -3,19 +3,29 @@
 Nothing is cached here, so an erasure in one process holds in all of them at once.
 """
 
+import os
 from collections.abc import Collection
 from uuid import UUID, uuid4
 
 from psycopg.rows import DictRow
 
-from novaberg.domain.identity import Pair, User, check_pair, check_user_id
+from novaberg.domain.errors import ConflictError
+from novaberg.domain.identity import (
+    ID_MASK_BYTES,
+    ID_SECRET_BYTES,
+    Pair,
+    User,
+    check_pair,
+    check_user_id,
+)
 from novaberg.eventstore.database import Database
 from novaberg.eventstore.format import decrypt, encrypt, new_key
 
 # Owns the events that concern the whole instance. No caller can use a blank id.
 _INSTANCE = ""
+_USERS = "SELECT user_id, ref AS user_ref, key, id_key FROM users"
 _PAIRS = """
-    SELECT u.user_id, u.ref AS user_ref, u.key, p.character_id, p.ref
+    SELECT u.user_id, u.ref AS user_ref, u.key, u.id_key, p.character_id, p.ref
     FROM pairs p JOIN users u ON u.ref = p.user_ref
 """
 
@@ -28,7 +38,21 @@ class KeyStore:
         return self._user(check_user_id(user_id))
 
     def ensure_user(self, user_id: str) -> User:
-        return self._ensure_user(check_user_id(user_id))
+        """The user, to write for them."""
+        user = self._ensure_user(check_user_id(user_id))
+        self.require_arrived(user)
+        return user
+
+    def require_arrived(self, user: User) -> None:
+        unfinished = "SELECT FROM arrivals WHERE user_ref = %s AND NOT finished"
+        if self._database.rows(unfinished, [user.ref]):
+            raise ConflictError(
+                "This user's import has not finished. Run it again to finish it, or erase the user."
+            )
+
+    def user(self, ref: UUID) -> User | None:
+        row = self._database.row(f"{_USERS} WHERE ref = %s", [ref])
+        return _user(row) if row else None
 
     def instance(self) -> User:
         return self._ensure_user(_INSTANCE)
@@ -45,13 +69,26 @@ class KeyStore:
             self._database.execute(
                 "INSERT INTO pairs SELECT %s, ref, %s FROM users WHERE ref = %s FOR KEY SHARE"
                 " ON CONFLICT DO NOTHING",
-                [uuid4(), character_id, self._ensure_user(user_id).ref],
+                [uuid4(), character_id, self.ensure_user(user_id).ref],
             )
         return pair
 
     def pair(self, ref: UUID) -> Pair | None:
         row = self._database.row(_PAIRS + "WHERE p.ref = %s", [ref])
         return _pair(row) if row else None
+
+    def pairs(self, user_ref: UUID | None = None) -> list[Pair]:
+        """One user's, or all. In the order of their refs."""
+        rows = self._database.rows(
+            _PAIRS + "WHERE u.ref = coalesce(%s, u.ref) ORDER BY p.ref", [user_ref]
+        )
+        return list(map(_pair, rows))
+
+    def owned_by(self, user: User, ids: Collection[UUID]) -> set[UUID]:
+        rows = self._database.rows(
+            "SELECT id FROM data_keys WHERE id = ANY(%s) AND user_ref = %s", [list(ids), user.ref]
+        )
+        return {row["id"] for row in rows}
 
     def keys(self, ids: Collection[UUID]) -> dict[UUID, bytes]:
         """Those of the data keys, and of the users' keys by their refs, that still exist."""
@@ -71,14 +108,14 @@ class KeyStore:
         }
 
     def _user(self, user_id: str) -> User | None:
-        row = self._database.row("SELECT ref, key FROM users WHERE user_id = %s", [user_id])
-        return User(user_id, row["ref"], row["key"]) if row else None
+        row = self._database.row(f"{_USERS} WHERE user_id = %s", [user_id])
+        return _user(row) if row else None
 
     def _ensure_user(self, user_id: str) -> User:
         while (user := self._user(user_id)) is None:
             self._database.execute(
-                "INSERT INTO users VALUES (%s, %s, %s) ON CONFLICT DO NOTHING",
-                [uuid4(), user_id, new_key()],
+                "INSERT INTO users VALUES (%s, %s, %s, %s) ON CONFLICT DO NOTHING",
+                [uuid4(), user_id, new_key(), os.urandom(ID_SECRET_BYTES + ID_MASK_BYTES)],
             )
         return user
 
@@ -88,4 +125,8 @@ def wrap(user: User, key_id: UUID, key: bytes) -> bytes:
 
 
 def _pair(row: DictRow) -> Pair:
-    return Pair(User(row["user_id"], row["user_ref"], row["key"]), row["character_id"], row["ref"])
+    return Pair(_user(row), row["character_id"], row["ref"])
+
+
+def _user(row: DictRow) -> User:
+    return User(row["user_id"], row["user_ref"], row["key"], row["id_key"])

@@ -1,7 +1,7 @@
 """Appending to the log and reading it back."""
 
 import threading
-from collections.abc import Collection, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass
 from uuid import UUID
 
@@ -12,7 +12,7 @@ from psycopg.rows import DictRow
 
 from novaberg.domain.errors import ConflictError, LogDamagedError
 from novaberg.domain.events.envelope import Draft, Event
-from novaberg.domain.events.people import MessageForgotten, UserErased
+from novaberg.domain.events.people import MessageForgotten, Tombstone, UserErased
 from novaberg.domain.identity import Pair, User
 from novaberg.eventstore.codec import decode, encode, read_header
 from novaberg.eventstore.database import outages_as_unavailable
@@ -47,24 +47,57 @@ class Page:
     end: int
 
 
+class Destroyed:
+    """The ids of all destroyed keys and erased users, as the log's tombstones state them."""
+
+    def __init__(self) -> None:
+        self._ids: set[UUID] = set()
+        self.position = 0
+
+    def note(self, tombstone: Notification) -> None:
+        event = decode(tombstone, read_header(tombstone), None)
+        if isinstance(event.payload, MessageForgotten):
+            self._ids.update(event.payload.key_ids)
+        else:
+            self._ids.add(event.user_ref)
+        self.position = tombstone.id
+
+    def cover(self, header: Header) -> bool:
+        return header.user in self._ids or header.key in self._ids
+
+
 class EventLog:
     def __init__(self, recorder: SealingRecorder, keys: KeyStore) -> None:
         self.recorder = recorder
         self._keys = keys
-        self._tombstones = _Tombstones(recorder)
+        self._destroyed = Destroyed()
+        self._noting = threading.Lock()
 
     def append(self, owner: Pair | User, drafts: Sequence[Draft]) -> int:
         """Record all or none, durably, and return the last position."""
         user, pair_ref = (owner.user, owner.ref) if isinstance(owner, Pair) else (owner, None)
+        return self.append_for(user, [(pair_ref, draft) for draft in drafts])
+
+    def append_for(
+        self,
+        user: User,
+        owned: Sequence[tuple[UUID | None, Draft]],
+        also: Callable[[Cursor[DictRow]], None] = lambda cursor: None,
+    ) -> int:
+        """Each draft comes with the ref of its pair. `also` runs in the same transaction."""
+        drafts = [draft for _, draft in owned]
         new = {draft.id: new_key() for draft in drafts if draft.key_id == draft.id}
         shared = {draft.key_id for draft in drafts if draft.key_id} - new.keys()
         keys = new | (self._keys.keys(shared) if shared else {})
         if shared - keys.keys():
             raise ErasedMeanwhileError
-        events = [
-            encode(draft, user.ref, pair_ref, keys[draft.key_id] if draft.key_id else user.key)
-            for draft in drafts
-        ]
+
+        def key_of(draft: Draft) -> bytes | None:
+            if isinstance(draft.payload, Tombstone):
+                return None
+            return keys[draft.key_id] if draft.key_id else user.key
+
+        events = [encode(draft, user.ref, pair_ref, key_of(draft)) for pair_ref, draft in owned]
         key_rows = [
             (draft.id, user.ref, wrap(user, draft.id, new[draft.id]), list(draft.sources) or None)
             for draft in drafts
@@ -73,6 +106,7 @@ class EventLog:
         needed = (shared | {source for draft in drafts for source in draft.sources}) - new.keys()
         with self.recorder.appending() as cursor:
             require_keys(cursor, user, needed)
+            also(cursor)
             if key_rows:
                 with cursor.copy("COPY data_keys FROM STDIN") as copy:
                     for row in key_rows:
@@ -87,16 +121,28 @@ class EventLog:
 
     def load(self, streams: Collection[UUID]) -> list[Event]:
         """The events of these streams that have not been erased, in log order."""
-        events = []
-        for entry in self._open(self.recorder.select_streams(streams)):
-            if isinstance(entry, Unreadable):
-                raise LogDamagedError(f"Event {entry.position}: {entry.problem}")
-            events.append(entry)
-        return events
+        return self._readable(self.recorder.select_streams(streams))
+
+    def at(self, positions: Collection[int]) -> list[Event]:
+        """The events at these positions that have not been erased, in log order."""
+        return self._readable(self.recorder.select_positions(positions))
+
+    def tombstones(self, after: int) -> list[Event]:
+        """Those that can be read. A damaged one stops the projections, which say so."""
+        entries = self._open(self.recorder.select_tombstones(after))
+        return [entry for entry in entries if isinstance(entry, Event)]
 
     def positions(self, streams: Collection[UUID]) -> dict[UUID | str, int]:
         """The last position of each stream that exists, erased or not."""
         return {stored.originator_id: stored.id for stored in self.recorder.select_streams(streams)}
+
+    def _readable(self, stored: Sequence[Notification]) -> list[Event]:
+        events = []
+        for entry in self._open(stored):
+            if isinstance(entry, Unreadable):
+                raise LogDamagedError(f"Event {entry.position}: {entry.problem}")
+            events.append(entry)
+        return events
 
     def _open(self, stored: Sequence[Notification]) -> list[Event | Unreadable]:
         if not stored:
@@ -106,31 +152,41 @@ class EventLog:
         keys = self._keys.keys(wanted)
         if wanted - keys.keys():
             # After the keys: a tombstone commits together with the destruction that it explains.
-            self._tombstones.refresh()
-        entries = (self._open_one(*item, keys) for item in zip(stored, headers, strict=True))
+            with self._noting:
+                for tombstone in self.recorder.select_tombstones(self._destroyed.position):
+                    self._destroyed.note(tombstone)
+        entries = (
+            open_event(item, keys, self._destroyed, header)
+            for item, header in zip(stored, headers, strict=True)
+        )
         return [entry for entry in entries if entry]
 
-    def _open_one(
-        self, stored: Notification, header: Header | None, keys: dict[UUID, bytes]
-    ) -> Event | Unreadable | None:
-        problem = "It was altered or is damaged. Restore the log from a backup."
-        try:
-            if header and stored.topic in TOMBSTONES:
-                return decode(stored, header, None)
-            if header and (key := keys.get(header.key or header.user)):
-                return decode(stored, header, key)
-            if header and self._tombstones.cover(header):
-                return None
-            if header:
-                problem = (
-                    "Its key is missing, and no tombstone covers it. Restore the key store "
-                    "(the tables users, pairs and data_keys) from a backup."
-                )
-        except LogDamagedError as error:
-            problem = str(error)
-        except (InvalidTag, ValueError, KeyError):
-            pass
-        return Unreadable(stored.id, stored.topic, problem)
+
+def open_event(
+    stored: Notification,
+    keys: Mapping[UUID, bytes],
+    destroyed: Destroyed,
+    header: Header | None = None,
+) -> Event | Unreadable | None:
+    """None if it was erased on purpose."""
+    problem = "It was altered or is damaged. Restore the log from a backup."
+    try:
+        header = header or read_header(stored)
+        if stored.topic in TOMBSTONES:
+            return decode(stored, header, None)
+        if key := keys.get(header.key or header.user):
+            return decode(stored, header, key)
+        if destroyed.cover(header):
+            return None
+        problem = (
+            "Its key is missing, and no tombstone covers it. Restore the key store "
+            "(the tables users, pairs and data_keys) from a backup."
+        )
+    except LogDamagedError as error:
+        problem = str(error)
+    except (InvalidTag, ValueError, KeyError):
+        pass
+    return Unreadable(stored.id, stored.topic, problem)
 
 
 def require_keys(cursor: Cursor[DictRow], user: User, key_ids: Collection[UUID]) -> None:
@@ -144,29 +200,6 @@ def require_keys(cursor: Cursor[DictRow], user: User, key_ids: Collection[UUID])
     ).fetchone()
     if found is None or found["count"] != len(key_ids):
         raise ErasedMeanwhileError
-
-
-class _Tombstones:
-    """The ids of all destroyed keys and erased users, as the log itself states them."""
-
-    def __init__(self, recorder: SealingRecorder) -> None:
-        self._recorder = recorder
-        self._destroyed: set[UUID] = set()
-        self._position = 0
-        self._lock = threading.Lock()
-
-    def refresh(self) -> None:
-        with self._lock:
-            for stored in self._recorder.select_tombstones(self._position):
-                event = decode(stored, read_header(stored), None)
-                if isinstance(event.payload, MessageForgotten):
-                    self._destroyed.update(event.payload.key_ids)
-                else:
-                    self._destroyed.add(event.user_ref)
-                self._position = stored.id
-
-    def cover(self, header: Header) -> bool:
-        return header.user in self._destroyed or header.key in self._destroyed
 
 
 def _header_or_none(stored: Notification) -> Header | None:

@@ -82,6 +82,9 @@ class SealingRecorder(PostgresApplicationRecorder):
     def select_streams(self, streams: Collection[UUID]) -> list[Notification]:
         return self._select("originator_id = ANY(%s)", [list(streams)])
 
+    def select_positions(self, positions: Collection[int]) -> list[Notification]:
+        return self._select("notification_id = ANY(%s)", [list(positions)])
+
     def select_tombstones(self, after: int) -> list[Notification]:
         return self._select(
             "topic IN ('message.forgotten', 'user.erased') AND notification_id > %s", [after]

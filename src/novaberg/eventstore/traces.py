@@ -1,10 +1,9 @@
 """The trace store: bulky diagnostics, encrypted, kept for a limited time."""
 
-import hmac
 import json
 import zlib
 from collections.abc import Collection
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 from uuid import UUID
 
@@ -21,10 +20,16 @@ class TraceStore:
         self._clock = clock
         self._retention = retention
 
-    def put(self, user: User, trace: dict[str, Any], sources: Collection[UUID]) -> str:
+    def put(
+        self,
+        user: User,
+        trace: dict[str, Any],
+        sources: Collection[UUID],
+        written_at: datetime | None = None,
+    ) -> str:
         """Returns the hash for the log. `sources` are the keys of all that the trace quotes."""
         content = json.dumps(trace, sort_keys=True).encode()
-        digest = hmac.digest(user.key, b"trace\x00" + content, "sha256").hex()
+        digest = user.digest(b"trace\x00" + content).hex()
         if not self._retention:
             return digest
         encrypted = encrypt(user.key, zlib.compress(content), digest.encode())
@@ -34,7 +39,7 @@ class TraceStore:
                 require_keys(cursor, user, set(sources))
                 cursor.execute(
                     "INSERT INTO traces VALUES (%s, %s, %s, %s, %s) ON CONFLICT DO NOTHING",
-                    [digest, user.ref, list(sources), self._clock(), encrypted],
+                    [digest, user.ref, list(sources), written_at or self._clock(), encrypted],
                 )
         except ErasedMeanwhileError:
             pass  # It would quote what has just been forgotten.
@@ -45,10 +50,12 @@ class TraceStore:
         row = self._database.row(
             "SELECT content FROM traces WHERE hash = %s AND user_ref = %s", [digest, user.ref]
         )
-        if row is None:
-            return None
-        return dict(json.loads(zlib.decompress(decrypt(user.key, row["content"], digest.encode()))))
+        return opened(user, digest, row["content"]) if row else None
 
     def drop_expired(self) -> None:
         oldest = self._clock() - self._retention
         self._database.execute("DELETE FROM traces WHERE written_at < %s", [oldest])
+
+
+def opened(user: User, digest: str, content: bytes) -> dict[str, Any]:
+    return dict(json.loads(zlib.decompress(decrypt(user.key, content, digest.encode()))))

@@ -57,9 +57,14 @@ READINGS = Table(
     "readings",
     """
     message_id uuid NOT NULL, kind text NOT NULL, reader text NOT NULL, outcomes jsonb NOT NULL,
-    failure text, skipped text
+    failure text, skipped text, call jsonb
     """,
     ["(pair_ref, message_id)"],
+)
+REPLACED = Table(
+    "fakten_replaced",
+    "statement_id uuid NOT NULL, reader text NOT NULL",
+    ["(pair_ref)", "(statement_id)"],
 )
 CANON = Table("canon", "relation jsonb NOT NULL", ["(user_ref)"], owner="user_ref")
 
@@ -119,8 +124,11 @@ def _read(rows: Rows, event: Event, read: MessageRead) -> None:
         READINGS,
         event,
         outcomes=Jsonb([outcome.model_dump(mode="json") for outcome in read.outcomes]),
+        call=read.call and read.call.model_dump_json(),
         **read.model_dump(include={"message_id", "kind", "reader", "failure", "skipped"}),
     )
+    for statement_id in read.replaces:
+        rows.insert(REPLACED, event, statement_id=statement_id, reader=read.reader)
 
 
 def _extended(rows: Rows, event: Event, extended: CanonExtended) -> None:
@@ -130,7 +138,7 @@ def _extended(rows: Rows, event: Event, extended: CanonExtended) -> None:
 PROJECTION = Projection(
     "fakten",
     1,
-    [FAKTEN, ENTITY_NAMES, ENTITY_MERGES, READINGS, CANON],
+    [FAKTEN, ENTITY_NAMES, ENTITY_MERGES, READINGS, REPLACED, CANON],
     {
         FactAsserted: _stated,
         FactEnded: _stated,

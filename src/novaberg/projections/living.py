@@ -7,6 +7,7 @@ from novaberg.domain.events.conversation import MessageSaid
 from novaberg.domain.events.envelope import Event
 from novaberg.domain.events.knowledge import EntitiesMerged
 from novaberg.domain.events.living import (
+    EdgesRedrawn,
     EntriesQueued,
     EntryMatched,
     Gist,
@@ -47,7 +48,8 @@ KNOTEN = Table(
     "lzg_knoten",
     """
     id uuid PRIMARY KEY, entry_id uuid NOT NULL, message_id uuid NOT NULL, turn_id uuid,
-    formed_at timestamptz NOT NULL, weight float8 NOT NULL, chain_id uuid, gist jsonb NOT NULL
+    formed_at timestamptz NOT NULL, weight float8 NOT NULL, chain_id uuid, gist jsonb NOT NULL,
+    embedder text NOT NULL
     """,
     ["(pair_ref, position)", "(pair_ref) WHERE chain_id IS NOT NULL"],
 )
@@ -64,8 +66,11 @@ TOUCHES = Table(
 # One row stands for the edges in both directions.
 KANTEN = Table(
     "lzg_kanten",
-    "node_id uuid NOT NULL, other_id uuid NOT NULL, likeness float8",
+    "node_id uuid NOT NULL, other_id uuid NOT NULL, likeness float8, drawing uuid",
     ["(pair_ref, position)", "(node_id)", "(other_id)"],
+)
+DRAWINGS = Table(
+    "lzg_drawings", "id uuid PRIMARY KEY, embedder text NOT NULL", ["(pair_ref, position)"]
 )
 # `id` is that of a message, a KZG entry, a recall, a merged entity or a moved timeline entry.
 TASKS = Table(
@@ -120,6 +125,7 @@ def _formed(rows: Rows, event: Event, formed: NodeFormed) -> None:
         turn_id=event.turn_id,
         formed_at=formed.at,
         weight=formed.weight,
+        embedder=formed.embedder,
         **_gist_columns(gist),
     )
     _promoted(rows, event, formed, event.id, "formed")
@@ -150,12 +156,29 @@ def _promoted(
 
 
 def _linked(rows: Rows, event: Event, linked: NodeLinked) -> None:
-    _neighbours(rows, event, linked.node_id, linked.neighbours)
+    _neighbours(rows, event, linked.node_id, linked.neighbours, linked.drawing)
 
 
-def _neighbours(rows: Rows, event: Event, node_id: UUID, neighbours: Iterable[Neighbour]) -> None:
+def _redrawn(rows: Rows, event: Event, redrawn: EdgesRedrawn) -> None:
+    rows.insert(DRAWINGS, event, id=event.id, embedder=redrawn.embedder)
+
+
+def _neighbours(
+    rows: Rows,
+    event: Event,
+    node_id: UUID,
+    neighbours: Iterable[Neighbour],
+    drawing: UUID | None = None,
+) -> None:
     for other in neighbours:
-        rows.insert(KANTEN, event, node_id=node_id, other_id=other.node_id, likeness=other.likeness)
+        rows.insert(
+            KANTEN,
+            event,
+            node_id=node_id,
+            other_id=other.node_id,
+            likeness=other.likeness,
+            drawing=drawing,
+        )
 
 
 def _recalled(rows: Rows, event: Event, _recalled: NodesRecalled) -> None:
@@ -192,7 +215,7 @@ def _done(rows: Rows, event: Event, done: TasksDone) -> None:
 PROJECTION = Projection(
     "living",
     1,
-    [KZG, REINFORCEMENTS, PROMOTIONS, KNOTEN, NODE_ENTITIES, TOUCHES, KANTEN, TASKS],
+    [KZG, REINFORCEMENTS, PROMOTIONS, KNOTEN, NODE_ENTITIES, TOUCHES, KANTEN, DRAWINGS, TASKS],
     {
         MessageSaid: _said,
         MessageRated: _rated,
@@ -200,6 +223,7 @@ PROJECTION = Projection(
         NodeFormed: _formed,
         EntryMatched: _matched,
         NodeLinked: _linked,
+        EdgesRedrawn: _redrawn,
         NodesRecalled: _recalled,
         NodesUsed: _used,
         EntitiesMerged: _merged,

@@ -9,7 +9,7 @@ USER_SETTINGS = Table(
 )
 URL_TOKENS = Table(
     "url_tokens",
-    "id uuid PRIMARY KEY, scope text NOT NULL, token_hash text NOT NULL",
+    "id uuid PRIMARY KEY, scope text NOT NULL, token_hash text NOT NULL, issuer text NOT NULL",
     ["(pair_ref)"],
 )
 
@@ -19,7 +19,7 @@ def _configured(rows: Rows, event: Event, configured: UserConfigured) -> None:
 
 
 def _issued(rows: Rows, event: Event, issued: TokenIssued) -> None:
-    rows.insert(URL_TOKENS, event, id=event.id, **issued.model_dump())
+    rows.insert(URL_TOKENS, event, id=event.id, issuer=event.actor, **issued.model_dump())
 
 
 def _revoked(rows: Rows, event: Event, revoked: TokenRevoked) -> None:

@@ -95,6 +95,12 @@ class Projection:
             self._purge(rows, event)
         rows.flush()
 
+    def purge(self, connection: Connection, tombstones: Sequence[Event]) -> None:
+        rows = Rows(connection)
+        for event in tombstones:
+            self._purge(rows, event)
+        rows.flush()
+
     def _purge(self, rows: Rows, event: Event) -> None:
         tombstone = event.payload
         if isinstance(tombstone, MessageForgotten):

@@ -1,8 +1,29 @@
 """Every projection that the runner keeps."""
 
-from novaberg.projections import fakten, living, messages, owed, people, sachlage, timeline, turns
+from novaberg.projections import (
+    access,
+    events,
+    fakten,
+    living,
+    messages,
+    operations,
+    owed,
+    people,
+    sachlage,
+    timeline,
+    turns,
+)
 
-PROJECTIONS = tuple(
-    module.PROJECTION
-    for module in (messages, turns, owed, people, fakten, timeline, sachlage, living)
+PROJECTIONS = (
+    messages.PROJECTION,
+    turns.PROJECTION,
+    owed.PROJECTION,
+    people.PROJECTION,
+    fakten.PROJECTION,
+    timeline.PROJECTION,
+    sachlage.PROJECTION,
+    living.PROJECTION,
+    events.PROJECTION,
+    access.PROJECTION,
+    operations.PROJECTION,
 )

@@ -12,7 +12,13 @@ TIMELINE = Table(
     precision text, zone text, person_id uuid, kind text, said_at timestamptz, message_id uuid,
     quote text, reader text, withdraws uuid
     """,
-    ["(pair_ref, ends_at)", "(pair_ref, type)", "(pair_ref, person_id)", "(chain_id, position)"],
+    [
+        "(pair_ref, ends_at)",
+        "(pair_ref, type)",
+        "(pair_ref, person_id)",
+        "(chain_id, position)",
+        "(message_id) WHERE message_id IS NOT NULL",
+    ],
 )
 
 
@@ -40,7 +46,12 @@ def _cancelled(rows: Rows, event: Event, cancelled: EntryCancelled) -> None:
 
 def _withdrawn(rows: Rows, event: Event, withdrawn: EntryWithdrawn) -> None:
     rows.insert(
-        TIMELINE, event, id=event.id, chain_id=withdrawn.chain_id, withdraws=withdrawn.entry_id
+        TIMELINE,
+        event,
+        id=event.id,
+        chain_id=withdrawn.chain_id,
+        withdraws=withdrawn.entry_id,
+        reader=withdrawn.reader,
     )
 
 

@@ -12,13 +12,16 @@ from novaberg.domain.facts.names import ME, THE_PERSON, Entity, first_name_key, 
 from novaberg.domain.facts.proposals import EntityType
 from novaberg.domain.facts.validity import Fact, Statement, facts_of, twin_id
 from novaberg.domain.timeline import Entry
-from novaberg.eventstore.database import Database
+from novaberg.eventstore.database import Queries
 from novaberg.readmodels import timeline
 from novaberg.readmodels.names import NAMELESS as NAMELESS
 from novaberg.readmodels.names import Names
 from novaberg.readmodels.view import View
 
 _PLAIN = ", ".join(f"f.{f.name}" for f in fields(Statement) if f.name not in ("at", "precision"))
+_NOT_REPLACED = """NOT EXISTS (
+    SELECT FROM fakten_replaced WHERE statement_id = f.id AND known_at <= %(known_at)s OFFSET 0
+)"""
 # A fact that a timeline entry causes starts when the entry does, and lapses if it is cancelled.
 _STATEMENTS = f"""
     SELECT {_PLAIN}, coalesce(e.starts_at, f.at) AS at,
@@ -28,7 +31,7 @@ _STATEMENTS = f"""
         WHERE f.entry_id IS NOT NULL AND chain_id = f.entry_id AND {timeline.counts("t")}
         ORDER BY position DESC LIMIT 1
     ) e ON true
-    WHERE f.known_at <= %(known_at)s AND e.cancelled IS NOT TRUE
+    WHERE f.known_at <= %(known_at)s AND e.cancelled IS NOT TRUE AND {_NOT_REPLACED}
 """
 # OFFSET 0 keeps these index look-ups, whatever the planner believes about a new pair.
 _ABOUT = """
@@ -51,7 +54,7 @@ _ABOUT = """
 Topic = tuple[UUID, str, str | None]
 
 
-def canon(database: Database) -> Canon:
+def canon(database: Queries) -> Canon:
     """The built-in relations and the operator's."""
     rows = database.rows("SELECT relation FROM canon ORDER BY position")
     added = (Relation.model_validate(row["relation"]) for row in rows)
@@ -144,6 +147,15 @@ class Fakten(Names):
         query = "SELECT * FROM fakten WHERE message_id = ANY(%(ids)s)"
         statements = self.select(query, ids=list(message_ids))
         return sorted(statements, key=lambda item: (item.said_at, item.ordinal, item.id))
+
+    def as_recorded(self, message_id: UUID) -> list[Statement]:
+        """The message's statements without merges or moves, the lapsed ones too."""
+        rows = self.view.rows(
+            f"SELECT {_PLAIN}, at, precision FROM fakten f WHERE message_id = %(id)s"
+            f" AND known_at <= %(known_at)s AND {_NOT_REPLACED} ORDER BY position",
+            id=message_id,
+        )
+        return [Statement(**row) for row in rows]
 
     def in_all_places(self, statements: Collection[Statement]) -> list[Statement]:
         """Each as it is, and as it is without merges, where it returns if they are undone."""
@@ -255,11 +267,22 @@ def topic_of(statement: Statement) -> Topic:
     return statement.subject_id, statement.relation, statement.object_key
 
 
-def readings(view: View, message_id: UUID) -> list[DictRow]:
-    """What each reader made of the message, in the order in which they read it."""
-    return view.rows(
-        "SELECT kind, reader, outcomes, failure, skipped, known_at FROM readings"
-        " WHERE pair_ref = %(pair)s AND message_id = %(id)s AND known_at <= %(known_at)s"
-        " ORDER BY position",
-        id=message_id,
+def readings_of(view: View, message_ids: Collection[UUID]) -> dict[UUID, list[DictRow]]:
+    """What each reader made of each message, in the order in which they read it.
+
+    `entered` says that the message put something on the timeline.
+    """
+    rows = view.rows(
+        """
+        SELECT message_id, kind, reader, outcomes, failure, skipped, call, known_at,
+            EXISTS (SELECT FROM timeline t WHERE t.message_id = r.message_id) AS entered
+        FROM readings r
+        WHERE pair_ref = %(pair)s AND message_id = ANY(%(ids)s) AND known_at <= %(known_at)s
+        ORDER BY position
+        """,
+        ids=list(message_ids),
     )
+    found: dict[UUID, list[DictRow]] = {}
+    for row in rows:
+        found.setdefault(row["message_id"], []).append(row)
+    return found

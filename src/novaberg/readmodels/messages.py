@@ -136,6 +136,26 @@ def said_before(view: View, batch: Collection[Message], limit: int) -> dict[UUID
     return earlier
 
 
+def of_the_person(view: View, after: int, limit: int) -> list[Message]:
+    """In log order."""
+    rows = view.rows(
+        f"SELECT {COLUMNS} FROM messages m WHERE pair_ref = %(pair)s AND position > %(after)s"
+        " AND role = 'user' ORDER BY position LIMIT %(limit)s",
+        after=after,
+        limit=limit,
+    )
+    return [Message(**row) for row in rows]
+
+
+def count_of_the_person(database: Database, pair_refs: Collection[UUID], before: int) -> int:
+    (row,) = database.rows(
+        "SELECT count(*) FROM messages"
+        " WHERE pair_ref = ANY(%s) AND role = 'user' AND position < %s",
+        [list(pair_refs), before],
+    )
+    return int(row["count"])
+
+
 def turn_of(view: View, message_id: UUID) -> UUID | None:
     """The turn that answered the message, or failed to."""
     rows = view.rows("SELECT turn_id FROM turn_messages WHERE message_id = %(id)s", id=message_id)

@@ -44,6 +44,18 @@ class Names:
         )
         return names | {row["wanted"]: row["name"] for row in rows}
 
+    def merged_names(self, message_id: UUID) -> dict[str, UUID]:
+        """The names in a message that the person has since said to mean another entity."""
+        if not self.merges.merges:
+            return {}
+        rows = self.view.rows(
+            "SELECT name, entity_id FROM entity_names WHERE pair_ref = %(pair)s"
+            " AND entity_id = ANY(%(merged)s::uuid[]) AND key_id = %(message)s",
+            merged=[merge.source for merge in self.merges.merges if merge.statement_ids is None],
+            message=message_id,
+        )
+        return {row["name"]: row["entity_id"] for row in rows}
+
     def entities_named_in(self, words: Collection[str]) -> dict[UUID, str]:
         """The name keys of the entities whose first name is among the words."""
         rows = self.view.rows(

@@ -5,9 +5,9 @@ from datetime import datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from novaberg.domain.instants import END_OF_TIME
 from novaberg.domain.text.language import Language
 from novaberg.eventstore.database import Database
-from novaberg.readmodels.view import END_OF_TIME
 
 
 @dataclass(frozen=True, slots=True)

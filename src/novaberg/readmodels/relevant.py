@@ -13,6 +13,7 @@ from novaberg.domain.facts.names import ME, name_key
 from novaberg.domain.facts.proposals import Stance
 from novaberg.domain.facts.validity import Fact
 from novaberg.domain.identity import Pair
+from novaberg.domain.instants import END_OF_TIME
 from novaberg.domain.text.stems import stem
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.domain.timeline import TURN_LOOKS_AHEAD, TURN_LOOKS_BACK, Entry
@@ -22,7 +23,7 @@ from novaberg.readmodels.fakten import Fakten, Topic, topic_of
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.recall.index import ALL_SIGNALS, Signals
 from novaberg.readmodels.recall.service import Memory, Recall
-from novaberg.readmodels.view import END_OF_TIME, View
+from novaberg.readmodels.view import View
 
 # A pasted page is searched for names and dates at its start and at its end.
 EDGE_CHARACTERS = 1000

@@ -9,6 +9,7 @@ from psycopg.rows import DictRow
 
 from novaberg.domain.events.sachlage import Known, Origin, Picture, TimeReference
 from novaberg.domain.facts.names import value_key
+from novaberg.domain.instants import END_OF_TIME
 from novaberg.domain.sachlage.aims import GOAL_LASTS, Goal
 from novaberg.domain.sachlage.history import Held, history
 from novaberg.domain.session import SESSION_LAPSES_AFTER
@@ -18,7 +19,7 @@ from novaberg.projections.owed import Work
 from novaberg.projections.sachlage import Due
 from novaberg.readmodels import timeline
 from novaberg.readmodels.messages import COLUMNS, Message
-from novaberg.readmodels.view import END_OF_TIME, View
+from novaberg.readmodels.view import View
 
 ENTRIES_PER_TITLE = 3
 

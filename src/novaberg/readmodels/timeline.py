@@ -83,13 +83,30 @@ def dropped(view: View, message_id: UUID) -> dict[tuple[UUID, str], UUID]:
         """
         SELECT t.person_id, t.kind, chain_id FROM timeline t JOIN timeline later USING (chain_id)
         WHERE t.pair_ref = %(pair)s AND t.kind IS NOT NULL AND t.message_id = %(message)s
-            AND (later.cancelled OR later.withdraws = t.id) AND later.known_at <= %(known_at)s
+            AND (later.cancelled OR later.withdraws = t.id AND later.reader IS NULL)
+            AND later.known_at <= %(known_at)s
         ORDER BY later.position
         """,
         message=message_id,
     )
     merges = Names(view).merges if rows else Merges()
     return {(merges.resolve(row["person_id"]), row["kind"]): row["chain_id"] for row in rows}
+
+
+def overtaken(
+    view: View, message_id: UUID, in_force: Collection[Entry]
+) -> dict[tuple[UUID, str], UUID]:
+    """As `dropped`, and also those that were moved since. No new reading may touch them."""
+    rows = view.rows(
+        f"SELECT person_id, kind, chain_id FROM timeline t WHERE pair_ref = %(pair)s"
+        f" AND kind IS NOT NULL AND message_id = %(message)s AND {counts('t')}"
+        " AND id <> ALL(%(in_force)s::uuid[])",
+        message=message_id,
+        in_force=[entry.id for entry in in_force],
+    )
+    merges = Names(view).merges if rows else Merges()
+    moved = {(merges.resolve(row["person_id"]), row["kind"]): row["chain_id"] for row in rows}
+    return moved | dropped(view, message_id)
 
 
 def _entries(view: View, condition: str, **parameters: object) -> list[Entry]:

@@ -14,6 +14,7 @@ class UrlToken:
     id: UUID
     scope: TokenScope
     token_hash: str
+    issuer: str
     known_at: datetime
 
 
@@ -23,12 +24,14 @@ def token_hash(token: str) -> str:
 
 def valid_tokens(view: View) -> list[UrlToken]:
     rows = view.rows(
-        "SELECT id, scope, token_hash, known_at FROM url_tokens WHERE pair_ref = %(pair)s"
+        "SELECT id, scope, token_hash, issuer, known_at FROM url_tokens WHERE pair_ref = %(pair)s"
         " ORDER BY position"
     )
     return [UrlToken(**row) for row in rows]
 
 
-def opens(view: View, token: str, scope: TokenScope) -> bool:
+def issuer_of(view: View, token: str, scope: TokenScope) -> str | None:
+    """None if the token does not open that."""
     wanted = (scope, token_hash(token))
-    return any((known.scope, known.token_hash) == wanted for known in valid_tokens(view))
+    matching = (one for one in valid_tokens(view) if (one.scope, one.token_hash) == wanted)
+    return next((one.issuer for one in matching), None)

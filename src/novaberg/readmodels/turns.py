@@ -1,6 +1,7 @@
 """How a turn ended, from its stream in the log."""
 
 from dataclasses import dataclass
+from datetime import datetime
 from uuid import UUID
 
 from novaberg.domain.events.conversation import MessageSaid, TurnAnswered, TurnEnded
@@ -15,6 +16,7 @@ class EndedTurn:
     ending: TurnEnded
     reply: str | None
     position: int
+    known_at: datetime
 
 
 def ended_turn(log: EventLog, pair_ref: UUID, turn_id: UUID) -> EndedTurn | None:
@@ -24,6 +26,6 @@ def ended_turn(log: EventLog, pair_ref: UUID, turn_id: UUID) -> EndedTurn | None
             continue
         for said in log.load([ending.reply_id]) if isinstance(ending, TurnAnswered) else ():
             if isinstance(said.payload, MessageSaid):
-                return EndedTurn(turn_id, ending, said.payload.text, said.position)
-        return EndedTurn(turn_id, ending, None, event.position)
+                return EndedTurn(turn_id, ending, said.payload.text, said.position, event.known_at)
+        return EndedTurn(turn_id, ending, None, event.position, event.known_at)
     return None

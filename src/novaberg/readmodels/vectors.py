@@ -35,11 +35,7 @@ class VectorCache:
     database: Database
 
     def ensure_tables(self) -> None:
-        present = self.database.row(
-            "SELECT WHERE to_regclass('vectors') IS NOT NULL"
-            " AND to_regclass('vector_progress') IS NOT NULL"
-        )
-        if present is None:
+        if not self.database.has_tables("vectors", "vector_progress"):
             with self.database.connection() as connection, connection.transaction():
                 connection.execute(_TABLES)
                 connection.execute("DELETE FROM vector_progress")
@@ -95,6 +91,24 @@ class VectorCache:
             """,
             [embedder, new, pair_ref, old],
         )
+
+    def count(self, embedder: str | None) -> tuple[int, int]:
+        """How many messages have the embedder's vectors, and how many there are."""
+        (row,) = self.database.rows(
+            """
+            SELECT count(*) FILTER (WHERE m.position <= v.position) AS done, count(*) AS total
+            FROM messages m
+            LEFT JOIN vector_progress v ON v.pair_ref = m.pair_ref AND v.embedder = %s
+            """,
+            [embedder],
+        )
+        return row["done"], row["total"]
+
+    def keep_only(self, embedders: Collection[str]) -> None:
+        for table in ("vector_progress", "vectors"):
+            self.database.execute(
+                f"DELETE FROM {table} WHERE embedder <> ALL(%s)", [list(embedders)]
+            )
 
     def pairs_behind(self, embedder: str) -> dict[UUID, int]:
         """The position of the first message without a vector, for each pair that has one."""

@@ -1,22 +1,20 @@
 """The read tables as one pair knew them at one moment."""
 
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from uuid import UUID
 
 from psycopg.rows import DictRow
 
-from novaberg.eventstore.database import Database
-
-END_OF_TIME = datetime(9999, 1, 1, tzinfo=UTC)
-START_OF_TIME = datetime(1, 1, 2, tzinfo=UTC)
+from novaberg.domain.instants import END_OF_TIME
+from novaberg.eventstore.database import Queries
 
 
 @dataclass(frozen=True, slots=True)
 class View:
     """Queries get `%(pair)s` and `%(known_at)s` without asking, and have to filter by both."""
 
-    database: Database
+    database: Queries
     pair_ref: UUID
     known_at: datetime = END_OF_TIME
 

@@ -4,6 +4,7 @@ from uuid import UUID
 
 from novaberg.bootstrap import Backend
 from novaberg.domain.identity import Pair
+from novaberg.ollama.embedder import Embedder
 from novaberg.workers.chore import INGESTION, TURN, Chore
 
 MESSAGES_PER_STEP = 256
@@ -11,11 +12,16 @@ CHARACTERS_PER_STEP = 100_000
 
 
 def _owed(backend: Backend) -> list[UUID]:
-    return list(backend.vectors.pairs_behind(backend.embedder.identity))
+    return list(backend.vectors.pairs_behind(backend.embedders.current().identity))
 
 
 def _step(backend: Backend, pair: Pair) -> bool:
-    embedder = backend.embedder.identity
+    return bool(embed_next(backend, pair, backend.embedders.current()))
+
+
+def embed_next(backend: Backend, pair: Pair, model: Embedder) -> int:
+    """Returns how many messages it took on."""
+    embedder = model.identity
     done = backend.vectors.progress(pair.ref, embedder)
     rows = backend.view(pair).rows(
         """
@@ -31,17 +37,17 @@ def _step(backend: Backend, pair: Pair) -> bool:
         characters=CHARACTERS_PER_STEP,
     )
     if not rows:
-        return False
+        return 0
     cached = backend.vectors.get(pair.user.ref, embedder, {row["text_hash"] for row in rows})
     missing = {row["text_hash"]: row for row in rows if row["text_hash"] not in cached}
-    computed = backend.embedder.embed_documents([row["text"] for row in missing.values()])
+    computed = model.embed_documents([row["text"] for row in missing.values()])
     vectors = {
         row["text_hash"]: (row["id"], pieces)
         for row, pieces in zip(missing.values(), computed, strict=True)
     }
     if backend.vectors.put(pair.user.ref, embedder, vectors):
         backend.vectors.move_progress(pair.ref, embedder, done, rows[-1]["position"])
-    return True
+    return len(rows)
 
 
 EMBED = Chore("embed", "code", _owed, _step, after=(TURN, INGESTION))

@@ -8,6 +8,7 @@ from uuid import UUID
 
 from novaberg.bootstrap import Backend
 from novaberg.commands.reading import EARLIER_MESSAGES, decide
+from novaberg.domain.errors import DatabaseUnavailableError
 from novaberg.domain.events.conversation import ModelCall
 from novaberg.domain.events.envelope import Draft
 from novaberg.domain.events.knowledge import MessageRead, Outcome
@@ -38,7 +39,51 @@ NOBODY = "none"
 HASH_CHARACTERS = 12
 
 
-def _why_skipped(connector: Connector) -> str | None:
+class Asking:
+    """The model's reading of one message. `grounding` and `call` are there after `ask`."""
+
+    grounding: Grounding
+    call: ModelCall | None = None
+
+    def __init__(self, backend: Backend, pair: Pair, view: View, message: Message) -> None:
+        self._backend, self._pair, self._view, self._message = backend, pair, view, message
+        self._earlier = messages.said_before(view, [message], EARLIER_MESSAGES).get(message.id, [])
+        self._said = Said(message.text, message.local_time, [one.text for one in self._earlier])
+        written = [*self._said.earlier, message.text]
+        language = language_of(backend.preferences(pair.user).language, written)
+        self._blocks = Blocks(backend, Role.ANALYSIS, language)
+        self._canon = canon(backend.database)
+        self._question = question_about(self._said, self._canon, backend.gateway, self._blocks)
+        model = backend.gateway.connector.models[Role.ANALYSIS].name
+        self.reader = f"{model}/{self._blocks.digest[:HASH_CHARACTERS]}"
+
+    def ask(self, *, keep_trace: bool = True) -> None:
+        backend, said, question = self._backend, self._said, self._question
+        proposed = propose(backend.gateway, question, partial(a_turn_waits, backend))
+        rules = read(said.text, said.at, earlier=said.earlier)
+        self.grounding = Grounding(proposed.proposal, said, self._canon, rules)
+        if question.cut:
+            self.grounding.outcomes.append(_unread_part("message_cut"))
+        if proposed.full:
+            self.grounding.outcomes.append(_unread_part("too_many_claims"))
+        if keep_trace:
+            prompt = [part for piece in question.prompts for part in piece]
+            sources = [self._message.id, *(one.id for one in self._earlier)]
+            answer = proposed.completion
+            self.call = traced(
+                backend, self._pair, Role.ANALYSIS, self._blocks, prompt, answer, sources
+            )
+
+    def sift(self) -> dict[str, UUID]:
+        """Drop what the person's later words overrule. Returns whom they said a name meant."""
+        message, fakten = self._message, Fakten(self._view)
+        source = Source(reader=self.reader, said_at=message.local_time, message_id=message.id)
+        derive_id = self._pair.user.derive_id
+        self.grounding.sift(LaterWords(fakten, fakten.canon, derive_id, source).check)
+        return bindings_for(self._view, message.said_at)
+
+
+def why_skipped(connector: Connector) -> str | None:
     if connector.spec(Role.ANALYSIS) is None:
         return f"The connector {connector.name!r} has no analysis model."
     if not connector.reads_facts:
@@ -47,7 +92,7 @@ def _why_skipped(connector: Connector) -> str | None:
 
 
 def _owed(backend: Backend, *, skipping: bool) -> list[UUID]:
-    if skipping != bool(_why_skipped(backend.gateway.connector)):
+    if skipping != bool(why_skipped(backend.gateway.connector)):
         return []
     return messages.pairs_owed(backend.database, Work.MODEL)
 
@@ -61,7 +106,7 @@ def _ready(view: View, limit: int) -> list[Message]:
 
 
 def _skip(backend: Backend, pair: Pair) -> bool:
-    reason = _why_skipped(backend.gateway.connector)
+    reason = why_skipped(backend.gateway.connector)
     batch = _ready(backend.view(pair), MESSAGES_PER_STEP) if reason else []
     if reason and batch:
         _record_unread(backend, pair, batch, NOBODY, skipped=reason)
@@ -70,77 +115,53 @@ def _skip(backend: Backend, pair: Pair) -> bool:
 
 def _step(backend: Backend, pair: Pair) -> bool:
     connector = backend.gateway.connector
-    if _why_skipped(connector) or backend.choice.loading() or a_turn_waits(backend):
+    if why_skipped(connector) or backend.choice.loading() or a_turn_waits(backend):
         return False
     view = backend.view(pair)
     message = next(iter(_ready(view, 1)), None)
     if message is None:
         return False
-    earlier = messages.said_before(view, [message], EARLIER_MESSAGES)[message.id]
-    said = Said(message.text, message.local_time, [one.text for one in earlier])
-    language = language_of(backend.preferences(pair.user).language, [*said.earlier, said.text])
-    blocks = Blocks(backend, Role.ANALYSIS, language)
-    relations = canon(backend.database)
-    question = question_about(said, relations, backend.gateway, blocks)
-    reader = f"{connector.models[Role.ANALYSIS].name}/{blocks.digest[:HASH_CHARACTERS]}"
+    asking = Asking(backend, pair, view, message)
     try:
-        proposed = propose(backend.gateway, question, partial(a_turn_waits, backend))
-        rules = read(said.text, said.at, earlier=said.earlier)
-        grounding = Grounding(proposed.proposal, said, relations, rules)
-    except GaveWayError:
+        asking.ask()
+    except (GaveWayError, DatabaseUnavailableError):
         raise
     except Exception as error:
         # Recorded, so that neither a dead model nor one odd answer holds up later messages.
         code = error.code if isinstance(error, ModelError) else "internal"
         failure = f"Failed ({code}): {report('The model reader', error)}"
-        _record_unread(backend, pair, [message], reader, failure=failure)
+        _record_unread(backend, pair, [message], asking.reader, failure=failure)
         return True
-    if question.cut:
-        grounding.outcomes.append(_unread_part("message_cut"))
-    if proposed.full:
-        grounding.outcomes.append(_unread_part("too_many_claims"))
-    prompt = [part for piece in question.prompts for part in piece]
-    sources = [message.id, *(one.id for one in earlier)]
-    call = traced(backend, pair, Role.ANALYSIS, blocks, prompt, proposed.completion, sources)
-    _record(backend, pair, message, grounding, reader, call)
+    _record(backend, pair, message, asking)
     return True
+
+
+def is_bare_retraction(reading: Reading) -> bool:
+    return bool(reading.takes_back) and not reading.states_something
 
 
 def _unread_part(reason: str) -> Outcome:
     return Outcome(subject="", relation="", object=None, verdict="refused", reason=reason)
 
 
-def _record(
-    backend: Backend,
-    pair: Pair,
-    message: Message,
-    grounding: Grounding,
-    reader: str,
-    call: ModelCall,
-) -> None:
-    view = backend.view(pair)
+def _record(backend: Backend, pair: Pair, message: Message, asked: Asking) -> None:
+    view, grounding = backend.view(pair), asked.grounding
     with backend.interpreting(pair):
         waiting = messages.owed(view, Work.MODEL, 2)
         if [one.id for one in waiting[:1]] != [message.id]:
             return  # It was forgotten while the model read it.
         # "That was wrong" could take back only what had been written by then.
-        following = [read(one.text, one.local_time) for one in waiting[1:]]
-        if any(one.takes_back and not one.states_something for one in following):
+        if any(is_bare_retraction(read(one.text, one.local_time)) for one in waiting[1:]):
             grounding.refuse_all("taken_back")
-        fakten = Fakten(view)
-        bindings = bindings_for(view, message.said_at)
-        source = Source(
-            reader=reader, said_at=message.local_time, message_id=message.id, bindings=bindings
-        )
-        grounding.sift(LaterWords(fakten, fakten.canon, pair.user.derive_id, source).check)
+        bindings = asked.sift()
         drafts = decide(
             backend,
             pair,
             message,
             grounding.reading,
             kind="model",
-            reader=reader,
-            call=call,
+            reader=asked.reader,
+            call=asked.call,
             bindings=bindings,
             turn_id=messages.turn_of(view, message.id),
         )

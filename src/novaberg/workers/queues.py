@@ -17,6 +17,7 @@ from novaberg.workers.broker import BlockingBroker
 from novaberg.workers.chore import Chore
 from novaberg.workers.chores import CHORES
 from novaberg.workers.faults import report
+from novaberg.workers.jobs.runner import JobRunner
 
 # A pair is not queued again for a chore while it waits there. Its message may have gone down with
 # a worker, so the mark counts for nothing once the queue is empty, and expires if it never is.
@@ -41,6 +42,7 @@ class Queues:
             )(partial(self._run, chore))
             for chore in CHORES.values()
         }
+        self.jobs = JobRunner(backend, self.broker)
 
     def send(self, chore: str, pair_ref: UUID, *, urgent: bool = False) -> None:
         """Never fails: without Redis the work stays owed, and the next sweep sends it."""

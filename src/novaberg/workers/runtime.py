@@ -2,16 +2,21 @@
 
 import threading
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from typing import Literal
 
 from dramatiq import Worker
 
 from novaberg.bootstrap import Backend
+from novaberg.domain.errors import UnavailableError
+from novaberg.eventstore.journal import repeat_erasures
 from novaberg.workers.chore import Queue
 from novaberg.workers.chores import CHORES
 from novaberg.workers.faults import report
+from novaberg.workers.jobs import runner as jobs
+from novaberg.workers.jobs.backup import schedule_backup
+from novaberg.workers.jobs.reembed import follow_setting, watch_embedder
 from novaberg.workers.living.daily import run_daily
 from novaberg.workers.queues import Queues
 
@@ -22,6 +27,7 @@ THREADS: dict[WorkerKind, dict[Queue, int]] = {"gpu": {"gpu": 8}, "cpu": {"cpu":
 SWEEP_EVERY_S = 2.0
 PROJECT_EVERY_S = 0.5
 REPAIR_EVERY_S = 5.0
+WATCH_EVERY_S = 2.0
 DAILY_RUN_EVERY_S = 86_400.0
 IDLE_THREAD_WAKES_MS = 100
 # A turn that is cut off after this stays owed, and is run again after the next start.
@@ -35,18 +41,19 @@ def running_worker(backend: Backend, kind: WorkerKind) -> Iterator[None]:
         stack.callback(_stop, workers)
         for queue, threads in THREADS[kind].items():
             queues = Queues(backend)
-            worker = Worker(
-                queues.broker,
-                queues={queue},
-                worker_threads=threads,
-                worker_timeout=IDLE_THREAD_WAKES_MS,
-            )
-            worker.start()
-            workers.append(worker)
+            workers.append(_started(queues, queue, threads))
             for chore in CHORES.values():
                 if chore.queue == queue:
                     sweep = partial(queues.sweep, chore)
                     stack.enter_context(_every(SWEEP_EVERY_S, f"Sweeping {chore.name}", sweep))
+        if kind == "cpu":
+            queues = Queues(backend)
+            # One thread more than can be busy, to take the sweep's reminders off the queue.
+            workers.append(_started(queues, jobs.QUEUE, len(jobs.KINDS) + 1))
+            stack.callback(queues.jobs.stopping.set)
+            stack.enter_context(_every(SWEEP_EVERY_S, "Sweeping the jobs", queues.jobs.sweep))
+            watch = partial(watch_embedder, backend)
+            stack.enter_context(_every(WATCH_EVERY_S, "Watching the embedder", watch))
         stack.enter_context(_every(SWEEP_EVERY_S, "The heartbeat", partial(queues.beat, kind)))
         stack.enter_context(_every(SWEEP_EVERY_S, "Dropping what was erased", backend.drop_erased))
         yield
@@ -54,17 +61,34 @@ def running_worker(backend: Backend, kind: WorkerKind) -> Iterator[None]:
 
 @contextmanager
 def running_projections(backend: Backend) -> Iterator[None]:
-    def repair() -> None:
-        backend.projections.repair()
-        backend.vectors.ensure_tables()
+    """With the housekeeping that an API process does."""
 
+    def repair() -> None:
+        backend.repair()
+        jobs.discard_abandoned_rebuild(backend)
+        backend.after_erasure()
+
+    repeat_erasures(backend.log, backend.keys, backend.erasures.read())
+    # An embedder on a server that is down now does not keep the memory API from starting.
+    with suppress(UnavailableError):
+        follow_setting(backend)
     with (
+        _every(WATCH_EVERY_S, "Watching the embedder", partial(watch_embedder, backend)),
+        _every(WATCH_EVERY_S, "Scheduling backups", partial(schedule_backup, backend)),
         _every(PROJECT_EVERY_S, "Projecting", backend.projections.catch_up),
         _every(REPAIR_EVERY_S, "Checking the read tables", repair),
         _every(DAILY_RUN_EVERY_S, "The daily run", partial(run_daily, backend)),
         _every(SWEEP_EVERY_S, "Dropping what was erased", backend.drop_erased),
     ):
         yield
+
+
+def _started(queues: Queues, queue: str, threads: int) -> Worker:
+    worker = Worker(
+        queues.broker, queues={queue}, worker_threads=threads, worker_timeout=IDLE_THREAD_WAKES_MS
+    )
+    worker.start()
+    return worker
 
 
 def _stop(workers: list[Worker]) -> None:

@@ -1,4 +1,4 @@
-"""Running an instance: settling, the state of the projections, and erasing a user."""
+"""Running an instance: settling, the state of projections and embedders, and erasing a user."""
 
 import asyncio
 import time
@@ -7,12 +7,13 @@ from typing import Annotated
 
 from fastapi import APIRouter, Query
 from fastapi.concurrency import run_in_threadpool
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from novaberg.api.access import Caller, Calling
 from novaberg.api.fields import Recorded
 from novaberg.commands.people import erase
-from novaberg.domain.errors import UnavailableError
+from novaberg.domain.errors import ConflictError, UnavailableError
+from novaberg.domain.living.thresholds import Thresholds
 from novaberg.workers.chores import CHORES
 
 router = APIRouter(tags=["admin"], prefix="/admin")
@@ -34,6 +35,19 @@ class ProjectionOut(BaseModel):
 
 class ProjectionsOut(BaseModel):
     projections: list[ProjectionOut]
+
+
+class EmbedderOut(BaseModel):
+    name: str
+    identity: str
+    width: int
+    thresholds: Thresholds
+    in_use: bool
+    messages: int = Field(description="how many have its vectors")
+
+
+class EmbeddersOut(BaseModel):
+    embedders: list[EmbedderOut]
 
 
 @router.post("/settle")
@@ -63,11 +77,43 @@ def projections(caller: Calling) -> ProjectionsOut:
     return ProjectionsOut(projections=[ProjectionOut(**asdict(status)) for status in statuses])
 
 
+@router.get("/embedders")
+def embedders(caller: Calling) -> EmbeddersOut:
+    """Each embedder that was ever admitted, with its thresholds."""
+    backend = caller.backend
+    backend.projections.catch_up("operations")
+    choice = backend.embedders.choice()
+    return EmbeddersOut(
+        embedders=[
+            EmbedderOut(
+                name=one.name,
+                identity=one.identity,
+                width=len(one.probe),
+                thresholds=one.thresholds,
+                in_use=choice is not None and choice.identity == one.identity,
+                messages=backend.vectors.count(one.identity)[0],
+            )
+            for one in backend.embedders.admitted()
+        ]
+    )
+
+
+@router.delete("/embedders/unused")
+def drop_unused_vectors(caller: Calling) -> EmbeddersOut:
+    """Free the space of earlier embedders' vectors. Going back to one then takes its full time."""
+    backend = caller.backend
+    with backend.database.lock("job:reembed", wait=False) as held:
+        if not held:
+            raise ConflictError("A reembed job is running. Wait for it, or cancel it.")
+        backend.vectors.keep_only([backend.embedders.current().identity])
+    return embedders(caller)
+
+
 @router.delete("/users/{user_id}")
 def erase_user(user_id: str, caller: Calling) -> Recorded:
     """Erase the user, with all their characters, for good. The id can be used afresh."""
     position = erase(caller.backend, user_id, caller.actor)
-    caller.backend.drop_erased()
+    caller.backend.after_erasure()
     return Recorded(position=position)
 
 
@@ -76,8 +122,14 @@ def _unsettled(caller: Caller) -> tuple[int, dict[str, str | None]]:
     backend, queues = caller.backend, caller.queues
     while True:
         head = backend.log.recorder.head()
+        backend.vectors.ensure_tables()
         backend.projections.catch_up(*backend.projections.projections)
-        waiting: dict[str, str | None] = {}
+        waiting: dict[str, str | None] = {
+            f"the job {job.order.kind}": queues.missing_worker("cpu")
+            for job in backend.jobs.running()
+        }
+        if waiting:
+            return head, waiting  # It may be what a failing chore is waiting for.
         for chore in CHORES.values():
             if owed := chore.owed(backend):
                 queues.send(chore.name, next(iter(owed)))

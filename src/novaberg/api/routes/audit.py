@@ -1,26 +1,31 @@
-"""What an auditor asks: which facts, how a reply came about, and whether the log is intact."""
+"""What an auditor asks of a pair's knowledge: which facts, why, what changed, and how a reply."""
 
-from dataclasses import asdict
-from datetime import datetime
-from typing import Any, Literal
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Annotated
 from uuid import UUID
 
-from fastapi import APIRouter
-from pydantic import BaseModel, Field
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel
 
-from novaberg.api.access import Calling, Reading
-from novaberg.api.fields import DEFAULT_PAGE, After, Limit, bad_cursor
+from novaberg.api.access import Reading
+from novaberg.api.downloads import ALSO_CSV, Row, WantsCsv, as_csv
+from novaberg.api.explanations import Link, TurnOut, WhyOut, how_answered, why_believed
+from novaberg.api.fields import DEFAULT_PAGE, After, Limit, bad_cursor, number_after
 from novaberg.api.shapes import FactOut, facts_out
-from novaberg.domain.errors import NotFoundError
-from novaberg.domain.events.conversation import ModelCall, StageRun, TurnAnswered, TurnFailed
 from novaberg.domain.facts.names import ME
-from novaberg.eventstore.chain import verify
+from novaberg.readmodels.changes import Change, EntryState, FactState, State, changes_between
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.mappe import page_of_facts
-from novaberg.readmodels.messages import public_ids
-from novaberg.readmodels.turns import ended_turn
 
-router = APIRouter(tags=["audit"])
+router = APIRouter(tags=["audit"], prefix="/audit/{user_id}", responses=ALSO_CSV)
+
+_CHANGE_COLUMNS = ["kind", "change"] + [
+    f"{side}.{name}"
+    for side in ("before", "after")
+    for name in {**FactState.model_fields, **EntryState.model_fields}
+]
+_TURN_COLUMNS = ("part", "name", "outcome", "ms", "input_tokens", "output_tokens", "text")
 
 
 class FactsOut(BaseModel):
@@ -28,82 +33,88 @@ class FactsOut(BaseModel):
     next: str | None
 
 
-class CallOut(ModelCall):
-    trace: dict[str, Any] | None = Field(description="prompt and output, until erased or expired")
+class ChangesOut(BaseModel):
+    changes: list[Change]
+    next: str | None
 
 
-class TurnOut(BaseModel):
-    turn_id: UUID
-    outcome: Literal["reply", "failure"]
-    message_ids: list[str]
-    mode: str
-    started_at: datetime
-    stages: list[StageRun]
-    reply: str | None
-    detail: str | None = None
-    recalled: list[str] = []
-    fact_ids: list[UUID] = []
-    calls: list[CallOut] = []
-
-
-class Verified(BaseModel):
-    ok: bool
-    events: int
-    head: str
-    broken_at: int | None
-    detail: str | None
-
-
-@router.get("/audit/verify")
-def verify_log(caller: Calling, head: str | None = None) -> Verified:
-    """Walk the hash chain. Keep `head`: given later, it proves that nothing was cut off."""
-    return Verified(**asdict(verify(caller.backend.log.recorder, head)))
-
-
-@router.get("/audit/{user_id}/facts")
+@router.get("/facts", response_model=FactsOut)
 def all_facts(
-    read: Reading, as_of: str | None = None, limit: Limit = DEFAULT_PAGE, after: After = None
-) -> FactsOut:
+    read: Reading,
+    wants_csv: WantsCsv,
+    as_of: str | None = None,
+    limit: Limit = DEFAULT_PAGE,
+    after: After = None,
+) -> FactsOut | Response:
     """Every fact of the pair, each with its status at `as_of`."""
     reader = read.open_knowledge()
-    fakten = Fakten(reader.view)
-    facts, following = page_of_facts(fakten, _place(after), limit)
-    return FactsOut(
-        facts=facts_out(reader, fakten, facts, reader.instant("as_of", as_of, reader.now)),
-        next=f"{following[0]}:{following[1]}" if following else None,
-    )
+    fakten, at = Fakten(reader.view), reader.instant("as_of", as_of, reader.now)
+
+    def page(after: str | None) -> tuple[list[FactOut], str | None]:
+        facts, following = page_of_facts(fakten, _place(after), limit)
+        return facts_out(reader, fakten, facts, at), following and f"{following[0]}:{following[1]}"
+
+    if wants_csv:
+        return as_csv("facts", list(FactOut.model_fields), page, after)
+    facts, following = page(after)
+    return FactsOut(facts=facts, next=following)
 
 
-@router.get("/audit/{user_id}/turns/{turn_id}")
-def turn(read: Reading, turn_id: UUID) -> TurnOut:
-    """How a reply came about: each stage, what was recalled, and the exact prompt."""
-    reader = read.open("messages")
-    ended = ended_turn(reader.backend.log, reader.view.pair_ref, turn_id)
-    if ended is None or reader.pair is None:
-        raise NotFoundError("This pair has no such turn. Take turn_id from a chat answer.")
-    ending = ended.ending
-    recalled = ending.recalled if isinstance(ending, TurnAnswered) else ()
-    ids = public_ids(reader.view, [*ending.message_ids, *recalled])
-    shown = TurnOut(
-        turn_id=turn_id,
-        outcome="failure" if isinstance(ending, TurnFailed) else "reply",
-        message_ids=[ids[one] for one in ending.message_ids if one in ids],
-        mode=ending.mode,
-        started_at=reader.local(ending.started_at),
-        stages=list(ending.stages),
-        reply=ended.reply,
-        detail=ending.detail if isinstance(ending, TurnFailed) else None,
-        recalled=[ids[one] for one in recalled if one in ids],
-    )
-    if isinstance(ending, TurnAnswered):
-        shown.fact_ids = list(ending.facts)
-        shown.calls = [
-            CallOut(
-                **dict(call), trace=reader.backend.traces.get(reader.pair.user, call.trace_hash)
-            )
-            for call in ending.calls
-        ]
+@router.get("/facts/{fact_id}", response_model=WhyOut)
+def why(read: Reading, fact_id: UUID, wants_csv: WantsCsv) -> WhyOut | Response:
+    """From the words, through reader and vetting, to whatever ended it or took it away."""
+    shown = why_believed(read.open_knowledge(), fact_id)
+    if wants_csv:
+        return as_csv("fact", list(Link.model_fields), lambda _: (shown.chain, None))
     return shown
+
+
+@router.get("/turns/{turn_id}", response_model=TurnOut)
+def turn(read: Reading, turn_id: UUID, wants_csv: WantsCsv) -> TurnOut | Response:
+    """How a reply came about: each stage, what was recalled, and the exact prompt."""
+    shown = how_answered(read.open("messages", "fakten", "timeline"), turn_id)
+    return as_csv("turn", _TURN_COLUMNS, lambda _: (_parts(shown), None)) if wants_csv else shown
+
+
+@router.get("/diff", response_model=ChangesOut)
+def diff(
+    read: Reading,
+    wants_csv: WantsCsv,
+    start: Annotated[str | None, Query(alias="from", description="unset, the beginning")] = None,
+    end: Annotated[str | None, Query(alias="to", description="unset, now")] = None,
+    limit: Limit = DEFAULT_PAGE,
+    after: After = None,
+) -> ChangesOut | Response:
+    """Facts and entries as they were known and stood at `from`, against those at `to`."""
+    read.caller.backend.log.recorder.wait_for_appends()
+    reader = read.open_knowledge()
+    first, last = reader.window(start, end)
+    states = (
+        State(Fakten(replace(reader.view, known_at=known_at)), at.astimezone(reader.now.tzinfo))
+        for known_at, at in ((first, first), (last, last if end else reader.then))
+    )
+    changes = changes_between(*states)[number_after(after) :]
+    if wants_csv:
+        return as_csv("diff", _CHANGE_COLUMNS, lambda _: (changes, None))
+    following = str(number_after(after) + limit) if len(changes) > limit else None
+    return ChangesOut(changes=changes[:limit], next=following)
+
+
+def _parts(shown: TurnOut) -> Iterator[Row]:
+    for said in shown.messages:
+        yield {"part": "message", "name": said.message_id, "text": said.text}
+    for run in shown.stages:
+        yield {"part": "stage", "name": run.stage, "text": run.note} | run.model_dump()
+    for memory in shown.memories:
+        yield {"part": "memory", "name": memory.message_id, "text": memory.text}
+    for fact in shown.facts:
+        text = f"{fact.subject} {fact.relation} {fact.object}"
+        yield {"part": "fact", "name": str(fact.id), "outcome": fact.status, "text": text}
+    for call in shown.calls:
+        yield {"part": "call", "name": call.model, "ms": call.total_ms} | call.model_dump()
+        for message in call.trace["prompt"] if call.trace else ():
+            yield {"part": "prompt", "name": message["role"], "text": message["content"]}
+    yield {"part": "ending", "outcome": shown.outcome, "text": shown.reply or shown.detail}
 
 
 def _place(after: str | None) -> tuple[UUID, int]:

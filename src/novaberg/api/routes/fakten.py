@@ -32,7 +32,7 @@ from novaberg.domain.identity import Pair
 from novaberg.domain.instants import exact_period
 from novaberg.domain.periods import Period, Precision
 from novaberg.domain.timewords import resolve
-from novaberg.readmodels.fakten import Fakten, canon, readings
+from novaberg.readmodels.fakten import Fakten, canon, readings_of
 from novaberg.readmodels.mappe import DEFAULT_CAP, DEFAULT_DEPTH, read_mappe
 from novaberg.readmodels.messages import by_public_id
 
@@ -176,7 +176,7 @@ def list_readings(read: Reading, message_id: str) -> ReadingsOut:
     return ReadingsOut(
         readings=[
             ReadingOut(**row, recorded_at=reader.local(row["known_at"]))
-            for row in readings(reader.view, message.id)
+            for row in readings_of(reader.view, [message.id]).get(message.id, ())
         ]
     )
 

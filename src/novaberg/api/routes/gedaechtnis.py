@@ -130,7 +130,7 @@ def recall(
 def forget_message(user_id: str, message_id: str, caller: Calling) -> Recorded:
     """Forget one message, and what was made of it, for good."""
     position = forget(caller.backend, caller.known_pair(user_id), message_id, caller.actor)
-    caller.backend.drop_erased()
+    caller.backend.after_erasure()
     return Recorded(position=position)
 
 
@@ -163,7 +163,9 @@ def _signals(without: list[str]) -> Signals:
 def _is_digested(reader: Reader) -> bool:
     backend = reader.backend
     try:
-        embedded = backend.vectors.progress(reader.view.pair_ref, backend.embedder.identity)
+        embedded = backend.vectors.progress(
+            reader.view.pair_ref, backend.embedders.current().identity
+        )
     except NovabergError:
         return True  # Recall itself says what is wrong with the embedder.
     return reader.is_read() and not any_between(reader.view, embedded, reader.min_position)

@@ -9,11 +9,15 @@ from redis import RedisError
 
 from novaberg.api.access import Caller, Calling
 from novaberg.domain.errors import NovabergError
+from novaberg.domain.events.operations import Reembed
 from novaberg.ollama.connectors import Role
+from novaberg.ollama.embedders.admitted import EmbedderChangedError
 from novaberg.workers.chores import CHORES
 from novaberg.workers.faults import REDIS_DOWN
 
 router = APIRouter(tags=["admin"])
+
+_NEED_POSTGRES = ("projections", "embedder", "jobs")
 
 
 class Part(BaseModel):
@@ -32,6 +36,7 @@ class Health(BaseModel):
     workers: Part
     embedder: Part
     chat: Part
+    jobs: Part
 
 
 @router.get("/health", responses={503: {"model": Health}})
@@ -44,11 +49,12 @@ def health(caller: Calling, response: Response) -> Health:
         "workers": _workers,
         "embedder": _embedder,
         "chat": _chat,
+        "jobs": _jobs,
     }
     parts: dict[str, Part] = {}
     for name, check in checks.items():
         # Asking a dead database twice would only double the wait.
-        unreachable = name == "projections" and parts["postgres"].status == "down"
+        unreachable = name in _NEED_POSTGRES and parts["postgres"].status == "down"
         parts[name] = parts["postgres"] if unreachable else _checked(check, caller)
     down = {name for name, part in parts.items() if part.status == "down"}
     unusable = bool(down & {"postgres", "redis"})
@@ -92,7 +98,27 @@ def _workers(caller: Caller) -> Part:
 
 
 def _embedder(caller: Caller) -> Part:
-    return Part(detail=caller.backend.embedder.identity)
+    backend = caller.backend
+    embedder = backend.embedders.current()
+    if embedder.has_changed():
+        raise EmbedderChangedError(embedder.name)
+    choice, job = backend.embedders.choice(), next(iter(backend.jobs.latest("reembed")), None)
+    if job and isinstance(job.order, Reembed):
+        moving = f"{embedder.identity} serves, and the move to {job.order.embedder}"
+        if job.ended is None:
+            return Part(status="loading", detail=f"{moving} is at {job.done} of {job.total}.")
+        if job.state != "done" and choice and choice.setting != backend.settings.embedder:
+            return _down(f"{moving} in NOVABERG_EMBEDDER {job.state}. {job.ended.detail or ''}")
+    return Part(detail=embedder.identity)
+
+
+def _jobs(caller: Caller) -> Part:
+    jobs = caller.backend.jobs
+    running = [f"{job.order.kind}: {job.done} of {job.total}" for job in jobs.running()]
+    for backup in jobs.latest("backup"):
+        if backup.state == "failed":
+            return _down("The last backup failed. `novaberg jobs` says why.")
+    return Part(detail=", ".join(running) or None)
 
 
 def _chat(caller: Caller) -> Part:

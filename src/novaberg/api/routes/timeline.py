@@ -20,20 +20,18 @@ from novaberg.api.fields import (
     Recorded,
     ShortText,
     Time,
-    bad_cursor,
     entity_id_in,
+    number_after,
 )
 from novaberg.api.ical import as_icalendar
 from novaberg.api.shapes import EntryOut, entries_out
 from novaberg.commands import timeline as commands
-from novaberg.domain.errors import InvalidInputError
 from novaberg.domain.events.timeline import EntryType
 from novaberg.domain.identity import Pair
-from novaberg.domain.instants import parse_instant, portable
+from novaberg.domain.instants import END_OF_TIME, START_OF_TIME, parse_instant, portable, window_of
 from novaberg.domain.timeline import Entry
 from novaberg.readmodels import timeline
 from novaberg.readmodels.fakten import Fakten
-from novaberg.readmodels.view import END_OF_TIME, START_OF_TIME
 
 router = APIRouter(tags=["timeline"])
 
@@ -77,14 +75,9 @@ def list_entries(
     Without `to`, a yearly entry is listed once: its next occurrence after `from`, or after now.
     """
     reader = read.open_knowledge()
-    first, last = (
-        reader.instant("from", start, START_OF_TIME),
-        reader.instant("to", end, END_OF_TIME),
-    )
-    if last < first:
-        raise InvalidInputError("`to` lies before `from`. Swap them.")
+    first, last = window_of(start, end, reader.now)
     last = max(last, first + _INSTANT)
-    skip = _cursor(after)
+    skip = number_after(after)
 
     def shown(entry: Entry) -> Iterator[Entry]:
         since = portable(reader.then) if entry.yearly and start is None and end is None else first
@@ -105,8 +98,8 @@ def list_entries(
 )
 def calendar(read: Reading, token: str | None = None) -> Response:
     """For calendar apps. It takes a `calendar` URL token in place of the key."""
-    read.caller.require_token(read.user_id, token, "calendar")
-    if not read.caller.actor:
+    if read.caller.grant is None:
+        read.caller.require_token(read.user_id, token, "calendar")
         read = replace(read, known_at=None, min_position=0)  # A token opens the present only.
     entries = timeline.listed(read.open_knowledge().view, START_OF_TIME, END_OF_TIME)
     return Response(as_icalendar(entries), media_type="text/calendar")
@@ -161,9 +154,3 @@ def _out(caller: Caller, pair: Pair, entered: commands.Entered) -> Entered:
 
 def _in_time(entry: Entry) -> tuple[datetime, UUID]:
     return portable(entry.starts_at), entry.chain_id
-
-
-def _cursor(after: str | None) -> int:
-    if after is not None and not (after.isascii() and after.isdigit() and int(after) < 1 << 31):
-        raise bad_cursor()
-    return int(after or 0)

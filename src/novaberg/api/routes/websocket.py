@@ -3,6 +3,7 @@
 import asyncio
 import json
 from contextlib import suppress
+from dataclasses import replace
 from uuid import uuid4
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
@@ -19,6 +20,7 @@ from novaberg.api.conversation import (
     require_chat_model,
     take_in,
 )
+from novaberg.api.grants import count_request, grant_of_actor
 from novaberg.api.problems import ProblemError, as_problem, body_of, describe_mistakes
 from novaberg.domain.errors import InvalidInputError, UnavailableError
 from novaberg.domain.identity import Pair
@@ -29,7 +31,9 @@ router = APIRouter()
 
 @router.websocket("/ws/{user_id}")
 async def talk(socket: WebSocket, user_id: str, caller: Calling, token: str | None = None) -> None:
-    await run_in_threadpool(caller.require_token, user_id, token, "websocket")
+    if caller.grant is None:
+        grant = await run_in_threadpool(caller.require_token, user_id, token, "websocket")
+        caller = replace(caller, grant=grant)
     pair = await run_in_threadpool(caller.pair, user_id)
     with socket.app.state.hub.listening(pair.ref) as notices:
         await socket.accept()
@@ -81,7 +85,7 @@ class _Client:
                     await self._send(notice)
 
     async def watch(self) -> None:
-        """Finds endings that Redis lost, and hangs up once the token or the user is gone."""
+        """Finds endings that Redis lost, and hangs up once its key, token or user is gone."""
         while True:
             await asyncio.sleep(ASK_THE_LOG_AFTER_S)
             if not await run_in_threadpool(self._still_allowed):
@@ -93,6 +97,8 @@ class _Client:
                     await self._notices.put(ending)
 
     async def _take(self, frame: str | bytes) -> Notice:
+        if not await run_in_threadpool(self._still_allowed):
+            raise ProblemError(403, "The key or the token no longer opens this. Get a new one.")
         try:
             prompt = Prompt.model_validate(json.loads(frame))
         except ValidationError as error:
@@ -101,6 +107,8 @@ class _Client:
             raise InvalidInputError('The frame is not JSON. Send {"prompt": "…"}.') from None
         if prompt.character_id not in (None, self._pair.character_id):
             raise InvalidInputError("A socket serves one character. Name it in the socket's URL.")
+        assert self._caller.grant
+        await run_in_threadpool(count_request, self._caller.backend, self._caller.grant)
         await run_in_threadpool(require_chat_model, self._caller)
         accepted = await run_in_threadpool(take_in, self._caller, self._pair, prompt, self._name)
         self._unanswered[accepted.public_id] = accepted
@@ -117,7 +125,10 @@ class _Client:
 
     def _still_allowed(self) -> bool:
         try:
-            self._caller.require_token(self._pair.user.id, self._token, "websocket")
+            if self._token is None:
+                grant_of_actor(self._caller.backend, self._caller.actor)
+            else:
+                self._caller.require_token(self._pair.user.id, self._token, "websocket")
             return self._caller.backend.keys.pair(self._pair.ref) is not None
         except ProblemError:
             return False

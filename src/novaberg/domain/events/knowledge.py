@@ -109,7 +109,7 @@ class MessageRead(Payload):
     """One reader is done with one message.
 
     `skipped` says why it did not read it. With neither that nor a `failure`, no outcomes means
-    "no fact".
+    "no fact". `replaces` are the statements of an earlier reading that this one does not bear out.
     """
 
     event_name = "message.read"
@@ -120,6 +120,7 @@ class MessageRead(Payload):
     outcomes: tuple[Outcome, ...] = ()
     failure: str | None = None
     skipped: str | None = None
+    replaces: tuple[UUID, ...] = ()
     call: ModelCall | None = None
 
 

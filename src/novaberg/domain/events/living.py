@@ -139,13 +139,25 @@ class EntryMatched(Payload):
 
 
 class NodeLinked(Payload):
-    """A merge of entities or a moved timeline entry gave a node more neighbours."""
+    """A merge of entities or a moved timeline entry gave a node more neighbours.
+
+    With `drawing`, they count only once that `EdgesRedrawn` is recorded.
+    """
 
     event_name = "node.linked"
 
     node_id: UUID
     embedder: str
     neighbours: tuple[Neighbour, ...]
+    drawing: UUID | None = None
+
+
+class EdgesRedrawn(Payload):
+    """The links that name this event as their drawing take the place of all earlier edges."""
+
+    event_name = "edges.redrawn"
+
+    embedder: str
 
 
 class RecalledNode(Value):

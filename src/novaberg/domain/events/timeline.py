@@ -51,9 +51,13 @@ class EntryCancelled(Payload):
 
 
 class EntryWithdrawn(Payload):
-    """This one entry was a mistake. If it replaced another, that one counts again."""
+    """This one entry was a mistake. If it replaced another, that one counts again.
+
+    `reader` is set where the mistake was an earlier reader's, and not the person's.
+    """
 
     event_name = "entry.withdrawn"
 
     chain_id: UUID
     entry_id: UUID
+    reader: str | None = None

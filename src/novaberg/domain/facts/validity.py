@@ -137,11 +137,11 @@ def standing(statements: list[Statement]) -> list[Statement]:
         item
         for item in statements
         if item.stance != Stance.NEVER_HELD
-        and not any(_takes_back(retraction, item) for retraction in retractions)
+        and not any(takes_back(retraction, item) for retraction in retractions)
     ]
 
 
-def _takes_back(retraction: Statement, statement: Statement) -> bool:
+def takes_back(retraction: Statement, statement: Statement) -> bool:
     listed = set(retraction.statement_ids)
     if statement.id in listed:
         return True

@@ -1,13 +1,20 @@
 """Cosine thresholds. Each set holds for one embedder; docs/living-memory.md has the method."""
 
-from dataclasses import dataclass
+import numpy as np
+from numpy.typing import NDArray
+
+from novaberg.domain.values import Value
+
+DIGITS = 3
 
 
-@dataclass(frozen=True, slots=True)
-class Thresholds:
+class Thresholds(Value):
+    """`topic` is for a message against the subject of an earlier Sachlage."""
+
     related: float
     used: float
     duplicate: float
+    topic: float
 
     def likeness(self, cosine: float) -> float | None:
         """The depth of the meaning layer, if it holds."""
@@ -16,15 +23,33 @@ class Thresholds:
         return min(1.0, (cosine - self.related) / (1 - self.related))
 
 
-_NOMIC = Thresholds(related=0.55, used=0.55, duplicate=0.82)
-_MINI_LM = Thresholds(related=0.57, used=0.57, duplicate=0.88)
-_BY_EMBEDDER = {
+_MINI_LM = Thresholds(related=0.57, used=0.57, duplicate=0.88, topic=0.3)
+MEASURED = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": _MINI_LM,
-    "ollama:nomic-embed-text-v2-moe": _NOMIC,
+    "ollama:nomic-embed-text-v2-moe": Thresholds(
+        related=0.55, used=0.55, duplicate=0.82, topic=0.35
+    ),
 }
-# Too strict costs an edge or leaves a duplicate; too lax would lose a memory.
-UNCALIBRATED = Thresholds(related=0.6, used=0.6, duplicate=0.9)
+# Where the default embedder's thresholds lie among its cosines of the reference messages.
+RELATED_PERCENTILE = 99.43
+TOPIC_PERCENTILE = 83.4
+# So that an embedder which crowds all texts together still tells a repetition from a neighbour.
+MAX_RELATED = 0.99
 
 
-def thresholds_for(embedder_name: str) -> Thresholds:
-    return _BY_EMBEDDER.get(embedder_name.removesuffix(":latest"), UNCALIBRATED)
+def calibrated(vectors: NDArray[np.float32]) -> Thresholds:
+    """From an embedder's unit vectors of the reference messages.
+
+    Too few of them repeat each other for a percentile, so `duplicate` lies as far between
+    `related` and 1 as it does for the default embedder.
+    """
+    cosines = (vectors @ vectors.T)[np.triu_indices(len(vectors), 1)]
+    related, topic = map(float, np.percentile(cosines, [RELATED_PERCENTILE, TOPIC_PERCENTILE]))
+    related = round(min(related, MAX_RELATED), DIGITS)
+    duplicate = related + (1 - related) * (_MINI_LM.likeness(_MINI_LM.duplicate) or 1)
+    return Thresholds(
+        related=related,
+        used=related,
+        duplicate=round(duplicate, DIGITS),
+        topic=round(topic, DIGITS),
+    )

@@ -31,7 +31,8 @@ ALTER TABLE stored_events ENABLE ALWAYS TRIGGER append_only;
 CREATE TABLE users (
     ref uuid PRIMARY KEY,
     user_id text COLLATE "C" NOT NULL UNIQUE,
-    key bytea NOT NULL
+    key bytea NOT NULL,
+    id_key bytea NOT NULL  -- derives ids and decrypts nothing, so an export can take it along
 );
 CREATE TABLE pairs (
     ref uuid PRIMARY KEY,
@@ -47,6 +48,14 @@ CREATE TABLE data_keys (
 );
 CREATE INDEX ON data_keys (user_ref);
 CREATE INDEX ON data_keys USING gin (sources) WHERE sources IS NOT NULL;
+-- Imported users. Until one is finished they have no pairs, so no worker looks at them.
+CREATE TABLE arrivals (
+    user_ref uuid PRIMARY KEY REFERENCES users ON DELETE CASCADE,
+    export_id uuid NOT NULL,
+    pair_refs uuid[] NOT NULL,
+    lines bigint NOT NULL DEFAULT 0,
+    finished bool NOT NULL DEFAULT false
+);
 
 -- Exact prompts and raw model output, encrypted.
 CREATE TABLE traces (

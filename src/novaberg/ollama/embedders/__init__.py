@@ -6,7 +6,7 @@ from novaberg.domain.errors import SetupError
 from novaberg.ollama.embedder import Embedder
 from novaberg.ollama.embedders.admission import check_admission
 from novaberg.ollama.embedders.local import LocalEmbedder
-from novaberg.ollama.embedders.model_cache import ensure_converted
+from novaberg.ollama.embedders.model_cache import check_hub_id, ensure_converted
 from novaberg.ollama.embedders.served import OllamaEmbedder
 from novaberg.settings import DEFAULT_EMBEDDER, OLLAMA_PREFIX
 
@@ -14,6 +14,7 @@ __all__ = [
     "DEFAULT_EMBEDDER",
     "OLLAMA_PREFIX",
     "check_admission",
+    "check_name",
     "open_embedder",
     "prepare_embedder",
 ]
@@ -21,14 +22,20 @@ __all__ = [
 
 def open_embedder(name: str, *, cache: Path, ollama_url: str | None) -> Embedder:
     """The embedder called `name`. Nothing is loaded or fetched before its first use."""
+    check_name(name, ollama_url)
+    if ollama_url and name.startswith(OLLAMA_PREFIX):
+        return OllamaEmbedder(name.removeprefix(OLLAMA_PREFIX), ollama_url)
+    return LocalEmbedder(name, cache)
+
+
+def check_name(name: str, ollama_url: str | None) -> None:
     if not name.startswith(OLLAMA_PREFIX):
-        return LocalEmbedder(name, cache)
-    if ollama_url is None:
+        check_hub_id(name)
+    elif ollama_url is None:
         raise SetupError(
             f"The embedder {name} needs an Ollama server, and none is set. "
             f"Give Ollama's address, or use {DEFAULT_EMBEDDER}, which runs in process."
         )
-    return OllamaEmbedder(name.removeprefix(OLLAMA_PREFIX), ollama_url)
 
 
 def prepare_embedder(name: str, cache: Path, *, progress: bool = True) -> None:

@@ -15,13 +15,17 @@ FORMAT_VERSION = 1
 _HUB_ID = re.compile(r"\w[\w.-]*(/\w[\w.-]*)?", re.ASCII)
 
 
-def ensure_converted(name: str, cache: Path, *, progress: bool = False) -> Path:
-    """The folder of the converted model. Once it exists, the network is not touched."""
+def check_hub_id(name: str) -> None:
     if not _HUB_ID.fullmatch(name):
         raise SetupError(
             f"{name!r} is not the name of an embedder. Give a Hugging Face id such as "
             "sentence-transformers/all-MiniLM-L6-v2, or ollama:NAME."
         )
+
+
+def ensure_converted(name: str, cache: Path, *, progress: bool = False) -> Path:
+    """The folder of the converted model. Once it exists, the network is not touched."""
+    check_hub_id(name)
     folder = cache / "embedders" / f"{name.replace('/', '--')}-int8-v{FORMAT_VERSION}"
     if (folder / MANIFEST_FILE).exists():
         return folder

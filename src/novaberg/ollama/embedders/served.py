@@ -29,7 +29,6 @@ class OllamaEmbedder:
     def __init__(self, model: str, url: str) -> None:
         self._model = model
         self._url = url.rstrip("/")
-        self._identity: str | None = None
         self._client = httpx.Client(
             timeout=httpx.Timeout(READ_TIMEOUT_SECONDS, connect=CONNECT_TIMEOUT_SECONDS),
             # A proxy from the environment must not get to see what people say.
@@ -42,9 +41,8 @@ class OllamaEmbedder:
 
     @property
     def identity(self) -> str:
-        if self._identity is None:
-            self._identity = f"{self.name}@{self._digest()[:DIGEST_CHARACTERS]}"
-        return self._identity
+        """Asked each time, since a pull can put another model behind the name."""
+        return f"{self.name}@{self._digest()[:DIGEST_CHARACTERS]}"
 
     def embed_query(self, text: str) -> Vectors:
         return mean_direction(self.embed_documents([text])[0])

@@ -27,7 +27,7 @@ ROWS_PER_READ = 2000
 _STATE = """
     SELECT (SELECT max(position) FROM message_purges WHERE pair_ref = %(pair)s) AS purged, (
         SELECT max(position) FROM timeline WHERE pair_ref = %(pair)s AND id <> chain_id
-    ) AS moved
+    ) AS moved, (SELECT max(position) FROM lzg_drawings WHERE pair_ref = %(pair)s) AS drawn
 """
 
 
@@ -37,6 +37,7 @@ class Loaded:
 
     embedder: str
     purged: int | None
+    drawn: int | None
     moved: int | None
     through: int
     index: NodeIndex = field(default_factory=NodeIndex)
@@ -55,8 +56,9 @@ class NodeIndexes:
         with self._lock:
             loaded = self._held.pop(view.pair_ref, None)
         state = view.rows(_STATE)[0]
-        if loaded is None or (loaded.embedder, loaded.purged) != (embedder, state["purged"]):
-            loaded = Loaded(embedder, state["purged"], state["moved"], _before_newest(view))
+        basis = (embedder, state["purged"], state["drawn"])
+        if loaded is None or (loaded.embedder, loaded.purged, loaded.drawn) != basis:
+            loaded = Loaded(*basis, state["moved"], _before_newest(view))
         _take_in(view, loaded, vectors_of)
         if loaded.moved != state["moved"]:
             loaded.moved = state["moved"]
@@ -98,7 +100,7 @@ def _take_in(view: View, loaded: Loaded, vectors_of: Callable[[Sequence[Gist]], 
         loaded.through = stored[-1].position
     links = view.rows(
         "SELECT node_id, other_id, position FROM lzg_kanten"
-        " WHERE pair_ref = %(pair)s AND position > %(start)s",
+        f" WHERE pair_ref = %(pair)s AND position > %(start)s AND {lzg.DRAWN}",
         start=start,
     )
     for link in links:

@@ -10,6 +10,7 @@ from psycopg.rows import DictRow
 from novaberg.domain.living.edges import Magnets, bond
 from novaberg.domain.living.lzg import Node
 from novaberg.domain.living.spreading import Edge
+from novaberg.eventstore.database import Queries
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.living.gists import GIST_COLUMNS, MOVED, gist_of
 from novaberg.readmodels.view import View
@@ -29,12 +30,23 @@ _NODES = f"""
 """
 # OFFSET 0 keeps these index look-ups, whatever the planner believes about a new pair.
 _NODE = "LATERAL (SELECT * FROM lzg_knoten WHERE id = {} OFFSET 0) n"
+_DRAWING = """
+    FROM lzg_drawings WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s
+    ORDER BY position DESC LIMIT 1
+"""
+# Holds for the rows of `lzg_kanten` that are part of the latest drawing, or were added to it.
+DRAWN = f"""
+    known_at <= %(known_at)s AND CASE
+        WHEN drawing IS NULL THEN position > coalesce((SELECT position {_DRAWING}), 0)
+        ELSE drawing = (SELECT id {_DRAWING})
+    END
+"""
 _NEIGHBOURS = f"""
     SELECT n.*, source, likeness FROM unnest(%(ids)s::uuid[]) source, LATERAL (
         SELECT other_id AS target, likeness FROM lzg_kanten
-        WHERE node_id = source AND known_at <= %(known_at)s
+        WHERE node_id = source AND {DRAWN}
         UNION ALL SELECT node_id, likeness FROM lzg_kanten
-        WHERE other_id = source AND known_at <= %(known_at)s OFFSET 0
+        WHERE other_id = source AND {DRAWN} OFFSET 0
     ) link, {_NODE.format("link.target")}
 """
 
@@ -127,6 +139,22 @@ def edges_from(fakten: Fakten, sources: Sequence[Node]) -> list[Edge]:
 
 def neighbour_ids(view: View, node_id: UUID) -> set[UUID]:
     return {row["id"] for row in view.rows(f"SELECT id FROM ({_NEIGHBOURS}) n", ids=[node_id])}
+
+
+def pairs_to_redraw(database: Queries, embedder: str, only: UUID | None = None) -> list[UUID]:
+    """Those whose edges rest on another embedder's vectors."""
+    newest = "SELECT position, embedder FROM {} WHERE pair_ref = ref ORDER BY position DESC LIMIT 1"
+    rows = database.rows(
+        f"""
+        SELECT ref FROM pairs WHERE {"ref = %(only)s" if only else "true"} AND %(embedder)s <> (
+            SELECT embedder FROM (
+                ({newest.format("lzg_knoten")}) UNION ALL ({newest.format("lzg_drawings")})
+            ) latest ORDER BY position DESC LIMIT 1
+        )
+        """,
+        {"embedder": embedder, "only": only},
+    )
+    return [row["ref"] for row in rows]
 
 
 def repetitions(view: View, node_ids: Collection[UUID]) -> dict[UUID, list[UUID]]:

@@ -70,16 +70,14 @@ class IndexCache:
             state = self._database.rows(_STATE, {"pair": pair.ref, "embedder": embedder})[0]
             # Taken out meanwhile, so that a load that fails halfway leaves nothing behind.
             loaded, slot.loaded = slot.loaded, None
-            if (
-                loaded is None
-                or loaded.purged != state["purged"]
-                or (embedder and loaded.embedder not in (None, embedder))
-            ):
+            if loaded is None or loaded.purged != state["purged"]:
                 loaded = LoadedIndex(state["purged"], embedder)
+            if embedder and loaded.embedder != embedder:
+                loaded.index.drop_vectors()
+                loaded.embedder, loaded.embedded_through = embedder, 0
             size = (len(loaded.positions), loaded.embedded_through)
             self._add_messages(pair, loaded, state["newest"] or 0)
             if embedder:
-                loaded.embedder = embedder
                 self._add_vectors(pair, loaded, embedder, state["embedded"] or 0)
             slot.loaded = loaded
             if size != (len(loaded.positions), loaded.embedded_through):

@@ -85,6 +85,9 @@ class PairIndex:
             self._vectors = self._vectors or VectorStore(vectors[0].shape[-1])
             self._vectors.put(dict(zip(rows[step], vectors[step], strict=True)))
 
+    def drop_vectors(self) -> None:
+        self._vectors = None
+
     def search(
         self,
         question: Question,

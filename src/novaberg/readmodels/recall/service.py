@@ -2,16 +2,19 @@
 
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 
 from novaberg.domain.errors import NovabergError
 from novaberg.domain.identity import Pair
+from novaberg.domain.instants import END_OF_TIME
 from novaberg.ollama.embedder import Embedder
+from novaberg.readmodels.embedders import Embedders
 from novaberg.readmodels.messages import COLUMNS, Message
 from novaberg.readmodels.recall.cache import IndexCache
 from novaberg.readmodels.recall.index import ALL_SIGNALS, Hit, Question, Signals
-from novaberg.readmodels.view import END_OF_TIME, View
+from novaberg.readmodels.view import View
 
 # The ranking fills its list with the best that there is, and marks what is merely that.
 FILLER_REASONS = ("faint meaning", "same question")
@@ -37,14 +40,14 @@ class Recalled:
 
 
 class Recall:
-    def __init__(self, indexes: IndexCache, embedder: Embedder) -> None:
+    def __init__(self, indexes: IndexCache, embedders: Embedders) -> None:
         self.indexes = indexes
-        self._embedder = embedder
+        self._embedders = embedders
         self._pool = ThreadPoolExecutor(thread_name_prefix="question")
 
     def warm_up(self, pair: Pair) -> None:
         """Load the pair's index before its first question needs it."""
-        with self.indexes.current(pair, self._embedder.identity):
+        with self.indexes.current(pair, self._embedders.current().identity):
             pass
 
     def search(
@@ -79,9 +82,16 @@ class Recall:
                 )
                 return {loaded.positions[hit.row]: hit for hit in hits}
 
+        def rank_as_then() -> dict[int, Hit]:
+            """With the embedder of that time, for as long as that is to be had."""
+            if known_at and (earlier := self._embedders.then(view)):
+                with suppress(NovabergError):
+                    return rank(earlier)
+            return rank(self._embedders.current())
+
         degraded = None
         try:
-            hits = rank(self._embedder)
+            hits = rank_as_then()
         except NovabergError as error:
             hits, degraded = rank(None), str(error)
         # The words come from the table, so what was forgotten a moment ago cannot come back.

@@ -1,10 +1,13 @@
 """The daily run. Weights and dormancy need none: they are worked out on reading."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 
 from novaberg.bootstrap import Backend
 from novaberg.commands.living_promotion import queue_orphans
 from novaberg.eventstore.log import ErasedMeanwhileError
+
+FINDINGS_KEPT = timedelta(days=7)
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,6 +21,7 @@ def run_daily(backend: Backend) -> list[StepReport]:
     """Safe to run at any time, and any number of times."""
     with backend.database.lock("novaberg.daily"):
         backend.traces.drop_expired()
+        backend.jobs.drop_ended_before(backend.clock() - FINDINGS_KEPT)
         return [StepReport("traces", 1, 1), _repetitions(backend)]
 
 

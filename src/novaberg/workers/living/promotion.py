@@ -1,12 +1,14 @@
-"""Drains the promotion queue, and finds new neighbours after a merge or a move."""
+"""Drains the promotion queue, and finds new neighbours after a merge, a move or a re-embedding."""
 
 from functools import partial
+from uuid import UUID
 
 from novaberg.bootstrap import Backend
 from novaberg.commands.living_promotion import Promoter
+from novaberg.commands.living_redrawing import redraw_edges
 from novaberg.domain.events.living import Task
 from novaberg.domain.identity import Pair
-from novaberg.readmodels.living import kzg, tasks
+from novaberg.readmodels.living import kzg, lzg, tasks
 from novaberg.workers.chore import Chore
 from novaberg.workers.living.rating import RATE_BY_MODEL, RATE_BY_RULES
 from novaberg.workers.living.vectors import vectors_of
@@ -15,16 +17,25 @@ ENTRIES_PER_STEP = 200
 CHANGES_PER_STEP = 10
 
 
+def _owed(backend: Backend) -> set[UUID]:
+    choice = backend.embedders.choice()
+    stale = lzg.pairs_to_redraw(backend.database, choice.identity) if choice else []
+    return {*stale, *tasks.pairs_owed(backend.database, (Task.PROMOTE, Task.RELINK))}
+
+
 def _step(backend: Backend, pair: Pair) -> bool:
-    view = backend.view(pair)
+    view, embedder = backend.view(pair), backend.embedders.current()
+    embed = partial(vectors_of, backend, pair, embedder)
+    if lzg.pairs_to_redraw(backend.database, embedder.identity, pair.ref):
+        redraw_edges(backend, pair, embedder, embed)
+        return True
     queued = tasks.owed(view, Task.PROMOTE, ENTRIES_PER_STEP)
     changed = [] if queued else tasks.owed(view, Task.RELINK, CHANGES_PER_STEP)
     if not (queued or changed):
         return False
     backend.projections.catch_up("living", "fakten", "timeline")
-    embed = partial(vectors_of, backend, pair)
-    with backend.nodes.current(view, backend.embedder.identity, embed) as loaded:
-        promoter = Promoter(backend, pair, loaded, backend.embedder)
+    with backend.nodes.current(view, embedder.identity, embed) as loaded:
+        promoter = Promoter(backend, pair, loaded, embedder.thresholds)
         if changed:
             promoter.relink(changed)
         else:
@@ -37,7 +48,7 @@ def _step(backend: Backend, pair: Pair) -> bool:
 PROMOTE = Chore(
     "promote",
     "code",
-    lambda backend: tasks.pairs_owed(backend.database, (Task.PROMOTE, Task.RELINK)),
+    _owed,
     _step,
     after=(RATE_BY_RULES.name, RATE_BY_MODEL.name),
 )

@@ -75,7 +75,7 @@ def _ready(backend: Backend, pair: Pair, task: Task) -> list[Message]:
     awaited = (Work.RULES, Work.REPLY) if in_chat else (Work.RULES,)
     through = min(
         [
-            backend.vectors.progress(pair.ref, backend.embedder.identity),
+            backend.vectors.progress(pair.ref, backend.embedders.current().identity),
             *(first - 1 for work in awaited if (first := messages.first_owed(view, work))),
         ]
     )

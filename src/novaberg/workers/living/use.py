@@ -9,7 +9,7 @@ from novaberg.domain.events.living import Echo, NodesRecalled, NodesUsed, Task, 
 from novaberg.domain.identity import Pair
 from novaberg.domain.living.lzg import split_by_use
 from novaberg.domain.living.neighbours import COSINE_DIGITS
-from novaberg.domain.living.thresholds import thresholds_for
+from novaberg.ollama.embedders.admitted import Admitted
 from novaberg.ollama.embedders.pieces import mean_direction
 from novaberg.readmodels.living import lzg, tasks
 from novaberg.readmodels.messages import Message
@@ -26,31 +26,33 @@ def _step(backend: Backend, pair: Pair) -> bool:
     if not owed:
         return False
     backend.projections.catch_up("living")
-    drafts = []
+    embedder, drafts = backend.embedders.current(), []
     for event in backend.log.load(owed):
         reply = tasks.reply_before(view, event.turn_id, event.position)
         if reply and isinstance(event.payload, NodesRecalled):
-            if backend.vectors.progress(pair.ref, backend.embedder.identity) < reply.position:
+            if backend.vectors.progress(pair.ref, embedder.identity) < reply.position:
                 return False  # The embedder is about to make the reply's vector.
-            drafts.append(_used(backend, pair, reply, event.payload))
+            drafts.append(_used(backend, pair, embedder, reply, event.payload))
     backend.record(pair, [*drafts, bookkeeping(TasksDone(task=Task.WEIGH_USE, ids=tuple(owed)))])
     return True
 
 
-def _used(backend: Backend, pair: Pair, reply: Message, recalled: NodesRecalled) -> Draft:
+def _used(
+    backend: Backend, pair: Pair, embedder: Admitted, reply: Message, recalled: NodesRecalled
+) -> Draft:
     nodes = lzg.by_id(backend.view(pair), [one.node_id for one in recalled.nodes])
-    (pieces,) = pieces_of(backend, pair, [(reply.id, reply.text)])
+    (pieces,) = pieces_of(backend, pair, embedder, [(reply.id, reply.text)])
     opening = mean_direction(pieces[: math.ceil(len(pieces) * REPLY_CHARACTERS / len(reply.text))])
-    vectors = vectors_of(backend, pair, [node.gist for node in nodes.values()])
+    vectors = vectors_of(backend, pair, embedder, [node.gist for node in nodes.values()])
     echoes = [
         Echo(node_id=node_id, cosine=round(float(vector @ opening), COSINE_DIGITS))
         for node_id, vector in zip(nodes, vectors, strict=True)
     ]
-    used, rejected = split_by_use(echoes, thresholds_for(backend.embedder.name).used)
+    used, rejected = split_by_use(echoes, embedder.thresholds.used)
     payload = NodesUsed(
         reply_id=reply.id,
         at=reply.said_at,
-        embedder=backend.embedder.identity,
+        embedder=embedder.identity,
         used=tuple(used),
         rejected=tuple(rejected),
     )

@@ -9,25 +9,26 @@ import numpy as np
 from novaberg.bootstrap import Backend
 from novaberg.domain.events.living import Gist
 from novaberg.domain.identity import Pair
-from novaberg.ollama.embedder import Vectors
+from novaberg.ollama.embedder import Embedder, Vectors
 from novaberg.ollama.embedders.pieces import mean_direction
 
 
-def vectors_of(backend: Backend, pair: Pair, gists: Sequence[Gist]) -> Vectors:
+def vectors_of(backend: Backend, pair: Pair, embedder: Embedder, gists: Sequence[Gist]) -> Vectors:
     """One unit vector for each."""
-    pieces = pieces_of(backend, pair, [(gist.message_id, gist.text) for gist in gists])
+    pieces = pieces_of(backend, pair, embedder, [(gist.message_id, gist.text) for gist in gists])
     return np.array([mean_direction(one) for one in pieces], np.float32)
 
 
-def pieces_of(backend: Backend, pair: Pair, texts: Sequence[tuple[UUID, str]]) -> list[Vectors]:
+def pieces_of(
+    backend: Backend, pair: Pair, embedder: Embedder, texts: Sequence[tuple[UUID, str]]
+) -> list[Vectors]:
     """Each text comes with the key that erases it."""
-    embedder = backend.embedder.identity
     hashes = [sha256(text.encode()).digest() for _, text in texts]
-    found = backend.vectors.get(pair.user.ref, embedder, set(hashes)) if hashes else {}
+    found = backend.vectors.get(pair.user.ref, embedder.identity, set(hashes)) if hashes else {}
     missing = {key: text for key, text in zip(hashes, texts, strict=True) if key not in found}
     if missing:
-        computed = backend.embedder.embed_documents([text for _, text in missing.values()])
+        computed = embedder.embed_documents([text for _, text in missing.values()])
         found |= zip(missing, computed, strict=True)
         new = {key: (key_id, found[key]) for key, (key_id, _) in missing.items()}
-        backend.vectors.put(pair.user.ref, embedder, new)
+        backend.vectors.put(pair.user.ref, embedder.identity, new)
     return [found[key] for key in hashes]

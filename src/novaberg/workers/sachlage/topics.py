@@ -6,19 +6,15 @@ from novaberg.bootstrap import Backend
 from novaberg.domain.identity import Pair
 from novaberg.readmodels import sachlage
 from novaberg.readmodels.sachlage import Stored
-from novaberg.settings import DEFAULT_EMBEDDER
 
 PICTURES_SEARCHED = 2000
 # Missing vectors are made up a few at a time, as after a change of embedder.
 SUBJECTS_EMBEDDED_AT_ONCE = 64
-MIN_COSINE = 0.35
-# Just above the 99th percentile of a subject against an unrelated message.
-MIN_COSINE_BY_EMBEDDER = {DEFAULT_EMBEDDER: 0.3}
 
 
 def earlier_topic(backend: Backend, pair: Pair, text: str, topic: str | None) -> Stored | None:
     """`topic` is the running one, which is left out."""
-    view, embedder = backend.view(pair), backend.embedder
+    view, embedder = backend.view(pair), backend.embedders.current()
     subjects = sachlage.other_subjects(view, topic, PICTURES_SEARCHED)
     if not subjects:
         return None
@@ -31,6 +27,6 @@ def earlier_topic(backend: Backend, pair: Pair, text: str, topic: str | None) ->
         backend.vectors.put(pair.user.ref, embedder.identity, keyed)
     query = embedder.embed_query(text)
     cosine, nearest = max((float((pieces @ query).max()), one) for one, pieces in vectors.items())
-    if cosine < MIN_COSINE_BY_EMBEDDER.get(embedder.name, MIN_COSINE):
+    if cosine < embedder.thresholds.topic:
         return None
     return sachlage.by_id(view, by_hash[nearest])

@@ -1,0 +1,177 @@
+"""How a fact came to be believed and how a reply came about, as the API shows them."""
+
+from dataclasses import replace
+from datetime import datetime
+from typing import Any, Literal
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Reader
+from novaberg.api.shapes import FactOut, facts_out
+from novaberg.domain.errors import NotFoundError
+from novaberg.domain.events.conversation import ModelCall, StageRun, TurnAnswered, TurnFailed
+from novaberg.domain.facts.proposals import Stance
+from novaberg.domain.facts.validity import Statement
+from novaberg.readmodels import messages
+from novaberg.readmodels.fakten import Fakten, readings_of
+from novaberg.readmodels.provenance import Loss, provenance
+from novaberg.readmodels.turns import ended_turn
+
+Step = Literal["stated", "confirmed", "superseded", "ended", "retracted", "reread"]
+
+
+class CallOut(ModelCall):
+    trace: dict[str, Any] | None = Field(description="prompt and output, until erased or expired")
+
+
+class Link(BaseModel):
+    """One word on a fact. `verdict` and `reason` are vetting's, where a reader proposed it."""
+
+    step: Step
+    statement_id: UUID
+    recorded_at: datetime
+    reader: str
+    actor: str | None = None
+    said_at: datetime | None = None
+    message_id: str | None = None
+    text: str | None = Field(default=None, description="the whole message")
+    quote: str | None = None
+    verdict: str | None = None
+    reason: str | None = None
+    call: CallOut | None = None
+
+
+class WhyOut(BaseModel):
+    fact: FactOut
+    lost: Loss | None = Field(description="why it is no longer believed at all, if it is not")
+    chain: list[Link] = Field(description="in the order in which it was recorded")
+    supersedes: list[FactOut]
+    superseded_by: FactOut | None
+
+
+class RecalledOut(BaseModel):
+    message_id: str
+    text: str
+
+
+class TurnOut(BaseModel):
+    turn_id: UUID
+    outcome: Literal["reply", "failure"]
+    message_ids: list[str]
+    messages: list[RecalledOut]
+    mode: str
+    started_at: datetime
+    stages: list[StageRun]
+    reply: str | None
+    detail: str | None = None
+    recalled: list[str] = []
+    memories: list[RecalledOut] = Field(default=[], description="the words of `recalled`")
+    fact_ids: list[UUID] = []
+    facts: list[FactOut] = Field(default=[], description="as they were known then")
+    calls: list[CallOut] = []
+
+
+def why_believed(reader: Reader, fact_id: UUID) -> WhyOut:
+    found = provenance(reader.view, fact_id)
+    if found is None:
+        raise NotFoundError("This pair never held such a fact, or forgot it. List the facts.")
+    fact = found.fact
+    words: list[tuple[Step, Statement]] = [
+        ("stated" if item is fact.first else "confirmed", item) for item in fact.sources
+    ]
+    if ender := fact.ended_by:
+        words.append(("ended" if ender.stance == Stance.ENDED else "superseded", ender))
+    words += [("retracted", item) for item in found.retractions]
+    chain = _links(reader, words) + [
+        Link(
+            step="reread",
+            statement_id=one.statement_id,
+            recorded_at=reader.local(one.known_at),
+            reader=one.reader,
+        )
+        for one in found.replacements
+    ]
+    related = [fact, *found.predecessors, *filter(None, [found.successor])]
+    shown, *others = facts_out(reader, found.fakten, related, reader.then)
+    return WhyOut(
+        fact=shown,
+        lost=found.loss,
+        chain=sorted(chain, key=lambda link: link.recorded_at),
+        supersedes=others[: len(found.predecessors)],
+        superseded_by=others[-1] if found.successor else None,
+    )
+
+
+def how_answered(reader: Reader, turn_id: UUID) -> TurnOut:
+    ended = ended_turn(reader.backend.log, reader.view.pair_ref, turn_id)
+    if ended is None:
+        raise NotFoundError("This pair has no such turn. Take turn_id from a chat answer.")
+    ending = ended.ending
+    recalled = ending.recalled if isinstance(ending, TurnAnswered) else ()
+    said = messages.by_id(reader.view, [*ending.message_ids, *recalled])
+    asked, memories = (
+        [
+            RecalledOut(message_id=said[one].public_id, text=said[one].text)
+            for one in ids
+            if one in said
+        ]
+        for ids in (ending.message_ids, recalled)
+    )
+    shown = TurnOut(
+        turn_id=turn_id,
+        outcome="failure" if isinstance(ending, TurnFailed) else "reply",
+        message_ids=[one.message_id for one in asked],
+        messages=asked,
+        mode=ending.mode,
+        started_at=reader.local(ending.started_at),
+        stages=list(ending.stages),
+        reply=ended.reply,
+        detail=ending.detail if isinstance(ending, TurnFailed) else None,
+        recalled=[one.message_id for one in memories],
+        memories=memories,
+    )
+    if isinstance(ending, TurnAnswered):
+        then = Fakten(replace(reader.view, known_at=ended.known_at))
+        facts = list(filter(None, map(then.fact, ending.facts)))
+        shown.fact_ids = list(ending.facts)
+        shown.facts = facts_out(reader, then, facts, ending.started_at)
+        shown.calls = [_call(reader, call) for call in ending.calls]
+    return shown
+
+
+def _links(reader: Reader, words: list[tuple[Step, Statement]]) -> list[Link]:
+    message_ids = {item.message_id for _, item in words if item.message_id}
+    said, readings = messages.by_id(reader.view, message_ids), readings_of(reader.view, message_ids)
+    actors = {e.id: e.actor for e in reader.backend.log.load([item.id for _, item in words])}
+    links = []
+    for step, item in words:
+        link = Link(
+            step=step,
+            statement_id=item.id,
+            recorded_at=reader.local(item.known_at),
+            reader=item.reader,
+            actor=actors.get(item.id),
+            said_at=reader.local(item.said_at),
+            quote=item.quote,
+        )
+        if item.message_id and (message := said.get(item.message_id)):
+            link.message_id, link.text = message.public_id, message.text
+            # A reading is recorded right after the statements that it made.
+            reading = next(
+                (r for r in readings.get(message.id, ()) if r["known_at"] > item.known_at), None
+            )
+            if reading and reading["reader"] == item.reader:
+                outcomes = (
+                    one for one in reading["outcomes"] if one["statement_id"] == str(item.id)
+                )
+                outcome: dict[str, Any] = next(outcomes, {})
+                link.verdict, link.reason = outcome.get("verdict"), outcome.get("reason")
+                link.call = reading["call"] and _call(reader, ModelCall(**reading["call"]))
+        links.append(link)
+    return links
+
+
+def _call(reader: Reader, call: ModelCall) -> CallOut:
+    assert reader.pair
+    return CallOut(**dict(call), trace=reader.backend.traces.get(reader.pair.user, call.trace_hash))

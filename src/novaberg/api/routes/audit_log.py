@@ -1,0 +1,166 @@
+"""What an auditor asks of the log: its events, who used it, and whether it is intact."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated, Any
+from uuid import UUID
+
+from fastapi import APIRouter, Query, Response
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import NOBODY, Calling, Reader, Reading
+from novaberg.api.downloads import ALSO_CSV, WantsCsv, as_csv
+from novaberg.api.fields import DEFAULT_PAGE, After, Id, Limit, number_after
+from novaberg.domain.errors import InvalidInputError
+from novaberg.domain.events.access import KeyRole
+from novaberg.domain.events.envelope import PAYLOAD_TYPES, Event, Observer
+from novaberg.domain.instants import window_of
+from novaberg.eventstore.chain import Fault, everything, verify
+from novaberg.readmodels import events
+from novaberg.readmodels.access import accesses
+
+router = APIRouter(tags=["audit"], prefix="/audit")
+
+From = Annotated[str | None, Query(alias="from")]
+To = Annotated[str | None, Query(alias="to", description="exclusive")]
+
+
+class Verified(BaseModel):
+    ok: bool
+    events: int
+    head: str
+    fault: Fault | None
+    broken_at: int | None
+    detail: str | None
+
+
+class EventOut(BaseModel):
+    position: int
+    type: str
+    recorded_at: datetime = Field(description="for an imported event, by the first instance")
+    id: UUID
+    observer: Observer
+    actor: str
+    turn_id: UUID | None
+    sources: list[UUID]
+    imported_at: datetime | None
+    payload: dict[str, Any]
+
+
+class EventsOut(BaseModel):
+    events: list[EventOut]
+    next: str | None
+
+
+class AccessOut(BaseModel):
+    position: int
+    recorded_at: datetime
+    actor: str
+    role: KeyRole
+    method: str
+    route: str
+    user_id: str | None
+    user_erased: bool
+    subject_id: UUID | None = Field(description="the fact, turn, entity, key or job in the path")
+
+
+class AccessesOut(BaseModel):
+    accesses: list[AccessOut]
+    next: str | None
+
+
+@router.get("/verify")
+def verify_log(caller: Calling, head: str | None = None) -> Verified:
+    """Walk the hash chain. Keep `head`: given later, it proves that nothing was cut off."""
+    return Verified(**asdict(verify(everything(caller.backend.log.recorder), head)))
+
+
+@router.get("/access", response_model=AccessesOut, responses=ALSO_CSV)
+def list_accesses(
+    caller: Calling,
+    wants_csv: WantsCsv,
+    user_id: Annotated[Id | None, Query(description="only what concerned this user")] = None,
+    start: From = None,
+    end: To = None,
+    limit: Limit = DEFAULT_PAGE,
+    after: After = None,
+) -> AccessesOut | Response:
+    """Admins' commands and auditors' reads. A key for one user sees those that concerned them."""
+    backend, grant = caller.backend, caller.grant
+    assert grant
+    about = None
+    if user_id := user_id or grant.user_id:
+        grant.require(user_id)
+        about = user.ref if (user := backend.keys.find_user(user_id)) else NOBODY
+    backend.projections.catch_up("access")
+    window, owner = window_of(start, end, caller.now), backend.keys.instance().ref
+
+    def page(after: str | None) -> tuple[list[AccessOut], str | None]:
+        # An auditor's every page adds a line, so the cursor also says where the list ended.
+        position, _, head = after.partition(":") if after else ("0", "", "")
+        last = number_after(head) if head else backend.log.recorder.head()
+        found = accesses(backend.database, owner, about, window, number_after(position), limit + 1)
+        found = [one for one in found if one.position <= last]
+        shown = [
+            AccessOut(
+                **asdict(one),
+                recorded_at=caller.local(one.known_at),
+                user_erased=bool(one.about) and one.user_id is None,
+            )
+            for one in found[:limit]
+        ]
+        return shown, f"{shown[-1].position}:{last}" if len(found) > limit else None
+
+    if wants_csv:
+        return as_csv("access", list(AccessOut.model_fields), page, after)
+    shown, following = page(after)
+    return AccessesOut(accesses=shown, next=following)
+
+
+@router.get("/{user_id}/events", response_model=EventsOut, responses=ALSO_CSV)
+def list_events(
+    read: Reading,
+    wants_csv: WantsCsv,
+    start: From = None,
+    end: To = None,
+    types: Annotated[list[str] | None, Query(alias="type", description="may be repeated")] = None,
+    turn_id: UUID | None = None,
+    limit: Limit = DEFAULT_PAGE,
+    after: After = None,
+) -> EventsOut | Response:
+    """The pair's events and the user's settings, oldest first. What was erased is left out."""
+    if set(types or ()) - PAYLOAD_TYPES.keys():
+        raise InvalidInputError(f"No event has that type. Give one of {', '.join(PAYLOAD_TYPES)}.")
+    reader = read.open("events", "messages", "turns")
+    backend, wanted = (
+        reader.backend,
+        events.Wanted(*reader.window(start, end), types or (), turn_id),
+    )
+
+    def page(after: str | None) -> tuple[list[EventOut], str | None]:
+        found, since = [], number_after(after)
+        if reader.pair:
+            found = events.of_pair(backend.database, reader.pair, wanted, since, limit + 1)
+        shown = [_event_out(reader, event) for event in backend.log.at(found[:limit])]
+        return shown, str(found[limit - 1]) if len(found) > limit else None
+
+    if wants_csv:
+        return as_csv("events", list(EventOut.model_fields), page, after)
+    shown, following = page(after)
+    return EventsOut(events=shown, next=following)
+
+
+def _event_out(reader: Reader, event: Event) -> EventOut:
+    imported = event.known_at != event.recorded_at
+    return EventOut(
+        position=event.position,
+        type=event.payload.event_name,
+        recorded_at=reader.local(event.known_at),
+        id=event.id,
+        observer=event.observer,
+        actor=event.actor,
+        turn_id=event.turn_id,
+        sources=list(event.sources),
+        imported_at=reader.local(event.recorded_at) if imported else None,
+        payload=event.payload.model_dump(mode="json"),
+    )

@@ -1,0 +1,181 @@
+"""Long work: ordering it, watching it and cancelling it."""
+
+from datetime import datetime
+from uuid import UUID
+
+from fastapi import APIRouter
+from pydantic import BaseModel, ConfigDict, Field
+from redis import RedisError
+
+from novaberg.api.access import Caller, Calling
+from novaberg.api.fields import DEFAULT_PAGE, After, Id, Limit, Recorded, number_after
+from novaberg.commands.jobs import cancel_job, require_job, start_job
+from novaberg.domain.errors import InvalidInputError, NotFoundError, SetupError
+from novaberg.domain.events.operations import (
+    Backup,
+    JobResult,
+    Order,
+    Rebuild,
+    Reembed,
+    Reinterpret,
+)
+from novaberg.ollama.embedders import check_name
+from novaberg.readmodels.changes import Change
+from novaberg.readmodels.jobs import Job, JobState
+from novaberg.workers.faults import REDIS_DOWN
+
+router = APIRouter(tags=["jobs"], prefix="/admin")
+
+
+class OrderIn(BaseModel):
+    # A misspelt `dry_run` must not start the real thing.
+    model_config = ConfigDict(extra="forbid")
+    character_id: None = Field(default=None, description="a job concerns all characters")
+
+
+class RebuildIn(OrderIn):
+    projections: list[Id] | None = Field(default=None, description="left out, all of them")
+
+
+class ReembedIn(OrderIn):
+    embedder: Id = Field(description="a Hugging Face id, or ollama:NAME")
+
+
+class ReinterpretIn(OrderIn):
+    user_id: Id | None = Field(default=None, description="left out, every user")
+    dry_run: bool = False
+    rules_only: bool = Field(default=False, description="ask no model, and leave its readings be")
+
+
+class Ordered(Recorded):
+    job_id: UUID
+
+
+class JobOut(BaseModel):
+    id: UUID
+    kind: str
+    order: Order
+    state: JobState
+    done: int
+    total: int
+    detail: str | None = Field(description="why it failed, or what it waits for")
+    result: JobResult
+    actor: str
+    started_at: datetime
+    ended_at: datetime | None
+
+
+class Finding(Change):
+    user_id: str
+    character_id: str
+
+
+class JobWithFindings(JobOut):
+    changes: list[Finding] = Field(description="what a dry run found")
+    next: str | None
+
+
+class JobsOut(BaseModel):
+    jobs: list[JobOut]
+    next: str | None
+
+
+@router.post("/rebuild", status_code=202)
+def rebuild(caller: Calling, body: RebuildIn | None = None) -> Ordered:
+    """Make read tables anew from the log, beside the live ones, and swap them in."""
+    known = caller.backend.projections.projections.keys()
+    names = set(body.projections or known if body else known)
+    if names - known:
+        raise InvalidInputError(f"There is no such projection. Choose from: {', '.join(known)}.")
+    return _order(caller, Rebuild(projections=tuple(sorted(names))))
+
+
+@router.post("/reembed", status_code=202)
+def reembed(body: ReembedIn, caller: Calling) -> Ordered:
+    """Move to another embedder. The job fails, and nothing changes, if that is not admitted."""
+    settings = caller.backend.settings
+    try:
+        check_name(body.embedder, settings.ollama_urls.get("cpu"))
+    except SetupError as error:
+        raise InvalidInputError(str(error)) from None
+    return _order(caller, Reembed(embedder=body.embedder, setting=settings.embedder))
+
+
+@router.post("/reinterpret", status_code=202)
+def reinterpret(caller: Calling, body: ReinterpretIn | None = None) -> Ordered:
+    """Read the person's messages again with today's readers."""
+    body, user = body or ReinterpretIn(), None
+    if body.user_id and not (user := caller.backend.keys.find_user(body.user_id)):
+        raise NotFoundError("There is no such user. Check the id, or leave it out for all.")
+    order = Reinterpret(
+        user_ref=user.ref if user else None, dry_run=body.dry_run, rules_only=body.rules_only
+    )
+    return _order(caller, order)
+
+
+@router.post("/backup", status_code=202)
+def backup(caller: Calling) -> Ordered:
+    """Write a backup into the server's backup folder. The job's result names the file."""
+    return _order(caller, Backup())
+
+
+@router.get("/jobs")
+def list_jobs(caller: Calling, limit: Limit = DEFAULT_PAGE, after: After = None) -> JobsOut:
+    """Newest first."""
+    caller.backend.projections.catch_up("operations")
+    jobs = caller.backend.jobs.latest(before=number_after(after), limit=limit + 1)
+    return JobsOut(
+        jobs=[_out(caller, job) for job in jobs[:limit]],
+        next=str(jobs[limit - 1].position) if len(jobs) > limit else None,
+    )
+
+
+@router.get("/jobs/{job_id}")
+def show_job(
+    job_id: UUID, caller: Calling, limit: Limit = DEFAULT_PAGE, after: After = None
+) -> JobWithFindings:
+    job = require_job(caller.backend, job_id)
+    rows = caller.backend.jobs.findings(job_id, number_after(after), limit + 1)
+    return JobWithFindings(
+        **dict(_out(caller, job)),
+        changes=[
+            Finding(**row["finding"], user_id=row["user_id"], character_id=row["character_id"])
+            for row in rows[:limit]
+        ],
+        next=str(rows[limit - 1]["number"]) if len(rows) > limit else None,
+    )
+
+
+@router.post("/jobs/{job_id}/cancel")
+def cancel(job_id: UUID, caller: Calling) -> JobOut:
+    """The tables and the embedder in use stay. A reinterpretation keeps what it has written."""
+    return _out(caller, cancel_job(caller.backend, job_id, caller.actor))
+
+
+def _order(caller: Caller, order: Order) -> Ordered:
+    job = start_job(caller.backend, order, caller.actor)
+    caller.queues.jobs.send(order.kind)
+    return Ordered(job_id=job.id, position=job.position)
+
+
+def _out(caller: Caller, job: Job) -> JobOut:
+    return JobOut(
+        id=job.id,
+        kind=job.order.kind,
+        order=job.order,
+        state=job.state,
+        done=job.done,
+        total=job.total,
+        detail=job.ended.detail if job.ended else _hindrance(caller),
+        result=job.ended.result if job.ended else {},
+        actor=job.actor,
+        started_at=caller.local(job.started_at),
+        ended_at=job.ended_at and caller.local(job.ended_at),
+    )
+
+
+def _hindrance(caller: Caller) -> str | None:
+    try:
+        return caller.queues.missing_worker("cpu")
+    except RedisError:
+        return REDIS_DOWN

@@ -1,0 +1,101 @@
+"""API keys."""
+
+from datetime import datetime
+from uuid import UUID
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Calling
+from novaberg.api.fields import (
+    DEFAULT_PAGE,
+    After,
+    Id,
+    Limit,
+    Recorded,
+    ShortText,
+    Time,
+    number_after,
+)
+from novaberg.commands.access import issue_key, revoke_key
+from novaberg.domain.events.access import KeyRole
+from novaberg.domain.instants import parse_instant
+from novaberg.readmodels.access import KeyState, list_keys
+
+router = APIRouter(tags=["keys"])
+
+
+class Rights(BaseModel):
+    role: KeyRole
+    user_id: Id | None = Field(default=None, description="unset, every user")
+    character_id: Id | None = Field(default=None, description="unset, every character")
+
+
+class KeyIn(Rights):
+    expires_at: Time | None = None
+    name: ShortText | None = Field(default=None, description="to tell it from the others")
+
+
+class KeyIssued(Recorded):
+    id: UUID
+    key: str = Field(description="shown only now")
+
+
+class KeyOut(Rights):
+    id: UUID
+    name: str | None
+    state: KeyState
+    issued_at: datetime
+    expires_at: datetime | None
+    revoked_at: datetime | None
+
+
+class KeysOut(BaseModel):
+    keys: list[KeyOut]
+    next: str | None
+
+
+@router.get("/me")
+def own_rights(caller: Calling) -> Rights:
+    """What the caller's key opens."""
+    return Rights.model_validate(caller.grant, from_attributes=True)
+
+
+@router.post("/admin/keys", status_code=201)
+def add_key(body: KeyIn, caller: Calling) -> KeyIssued:
+    expires_at = None
+    if body.expires_at is not None:
+        expires_at = parse_instant("expires_at", body.expires_at, caller.now)
+    fields = body.model_dump(exclude={"expires_at"})
+    issued = issue_key(caller.backend, caller.actor, expires_at=expires_at, **fields)
+    return KeyIssued(id=issued.id, key=issued.token, position=issued.position)
+
+
+@router.get("/admin/keys")
+def all_keys(caller: Calling, limit: Limit = DEFAULT_PAGE, after: After = None) -> KeysOut:
+    """Oldest first. The first admin key is not among them: it lives in the settings."""
+    caller.backend.projections.catch_up("access")
+    keys = list_keys(caller.backend.database, number_after(after), limit + 1)
+    return KeysOut(
+        keys=[
+            KeyOut(
+                id=key.id,
+                role=key.role,
+                user_id=key.user_id,
+                character_id=key.character_id,
+                name=key.name,
+                state=key.state(caller.now),
+                issued_at=caller.local(key.issued_at),
+                expires_at=key.expires_at and caller.local(key.expires_at),
+                revoked_at=key.revoked_at and caller.local(key.revoked_at),
+            )
+            for key in keys[:limit]
+        ],
+        next=str(keys[limit - 1].position) if len(keys) > limit else None,
+    )
+
+
+@router.delete("/admin/keys/{key_id}")
+def remove_key(key_id: UUID, caller: Calling) -> Recorded:
+    """Revoke it at once, with the URL tokens that it issued and the sockets that it opened."""
+    return Recorded(position=revoke_key(caller.backend, key_id, caller.actor))

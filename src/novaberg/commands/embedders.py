@@ -1,0 +1,45 @@
+"""Admitting an embedder, and choosing an instance's first."""
+
+from hashlib import sha256
+
+from novaberg.commands.context import Context
+from novaberg.commands.facts import wordless
+from novaberg.domain.events.envelope import SYSTEM
+from novaberg.domain.events.operations import EmbedderAdmitted, EmbedderChosen
+from novaberg.ollama.embedders.admission import check_admission, thresholds_of
+from novaberg.ollama.embedders.admitted import Admitted, gives_the_same, probe_of
+from novaberg.readmodels.embedders import Embedders
+
+VARIANT_CHARACTERS = 8
+
+
+def admit(context: Context, embedders: Embedders, name: str) -> Admitted:
+    """The model that answers to the name now. One that is known keeps its identity and vectors."""
+    model = embedders.open(name)
+    check_admission(model)
+    weights, probe = model.identity, probe_of(model)
+    with context.database.lock("novaberg.embedder"):
+        context.projections.catch_up("operations")
+        namesakes = embedders.admitted(weights)
+        for known in namesakes:
+            if gives_the_same(known.probe, probe):
+                embedder = embedders.by_identity(known.identity)
+                embedder.trust_again()
+                return embedder
+        variant = sha256(repr(probe).encode()).hexdigest()[:VARIANT_CHARACTERS]
+        admitted = EmbedderAdmitted(
+            name=name,
+            weights=weights,
+            identity=f"{weights}+{variant}" if namesakes else weights,
+            probe=probe,
+            thresholds=thresholds_of(model),
+        )
+        context.record(context.keys.instance(), [wordless(admitted, SYSTEM)])
+    return embedders.by_identity(admitted.identity)
+
+
+def choose_first(context: Context, embedders: Embedders, name: str) -> None:
+    chosen = EmbedderChosen(identity=admit(context, embedders, name).identity, setting=name)
+    with context.database.lock("novaberg.embedder"):
+        if embedders.choice() is None:
+            context.record(context.keys.instance(), [wordless(chosen, SYSTEM)])

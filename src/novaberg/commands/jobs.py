@@ -1,0 +1,59 @@
+"""Starting, ending and cancelling jobs."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import replace
+from uuid import UUID
+
+from novaberg.commands.context import Context
+from novaberg.commands.facts import wordless
+from novaberg.domain.errors import ConflictError, NotFoundError
+from novaberg.domain.events.envelope import SYSTEM, Payload
+from novaberg.domain.events.operations import JobEnded, JobStarted, Order
+from novaberg.eventstore.recorder import AlreadyRecordedError
+from novaberg.readmodels.jobs import Job
+
+_ENDING = 2
+
+
+def start_job(context: Context, order: Order, actor: str = SYSTEM) -> Job:
+    """The same order, while it still runs, is the same job."""
+    with context.database.lock("novaberg.start_job"):
+        context.projections.catch_up("operations")
+        for job in context.jobs.running():
+            if job.order == order:
+                return job
+        draft = wordless(JobStarted(order=order), actor)
+        context.record(context.keys.instance(), [draft])
+        return require_job(context, draft.id)
+
+
+def end_job(
+    context: Context,
+    job_id: UUID,
+    ended: JobEnded,
+    effects: Sequence[Payload] = (),
+    actor: str = SYSTEM,
+) -> None:
+    """`effects` are recorded with the ending. If the job has ended already, neither is."""
+    ending = replace(wordless(ended, actor), stream=job_id, version=_ENDING)
+    with suppress(AlreadyRecordedError):
+        drafts = [*(wordless(effect, actor) for effect in effects), ending]
+        context.record(context.keys.instance(), drafts)
+
+
+def cancel_job(context: Context, job_id: UUID, actor: str) -> Job:
+    job = require_job(context, job_id)
+    cancelled = JobEnded(outcome="cancelled", done=job.done, total=job.total)
+    end_job(context, job_id, cancelled, actor=actor)
+    job = require_job(context, job_id)
+    if job.state != "cancelled":
+        raise ConflictError(f"The job is {job.state} already, so there is nothing to cancel.")
+    return job
+
+
+def require_job(context: Context, job_id: UUID) -> Job:
+    context.projections.catch_up("operations")
+    if job := context.jobs.by_id(job_id):
+        return job
+    raise NotFoundError("There is no such job. GET /admin/jobs lists them.")

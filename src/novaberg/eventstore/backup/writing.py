@@ -1,0 +1,104 @@
+"""Making a backup of a running instance, as a stream of bytes."""
+
+import io
+from collections.abc import Callable, Generator, Iterator
+from datetime import datetime
+from hashlib import sha256
+from zipfile import ZIP_DEFLATED, ZipFile
+
+from novaberg.eventstore import journal
+from novaberg.eventstore.backup.manifest import (
+    KEPT_TABLES,
+    LOG_TABLE,
+    MANIFEST,
+    Manifest,
+    TableDump,
+    member_of,
+)
+from novaberg.eventstore.database import Connection, Database
+from novaberg.eventstore.format import FIRST_SEAL, SEAL_BYTES, read_seal
+from novaberg.eventstore.log import EventLog
+
+CHUNK_BYTES = 1 << 20
+# Ciphertext in hex halves at the lowest level, and no higher one does better.
+COMPRESSION_LEVEL = 1
+
+# Hears how many rows are written, and how many there are. It may raise to stop the backup.
+OnProgress = Callable[[int, int], None]
+
+
+class _Outlet(io.BytesIO):
+    """Holds what the ZIP writer has written since it was last drained."""
+
+    def tell(self) -> int:
+        raise OSError  # Which is how the writer learns that it cannot go back.
+
+    def drain(self) -> bytes:
+        written = self.getvalue()
+        self.seek(0)
+        self.truncate()
+        return written
+
+
+def backup_bytes(
+    database: Database,
+    log: EventLog,
+    now: datetime,
+    on_progress: OnProgress = lambda done, total: None,
+) -> Generator[bytes, None, None]:
+    """All tables as of one moment. Writes go on meanwhile."""
+    outlet = _Outlet()
+    with (
+        database.session() as session,
+        session.connection() as connection,
+        connection.transaction(),
+        ZipFile(outlet, "w", ZIP_DEFLATED, compresslevel=COMPRESSION_LEVEL) as archive,
+    ):
+        connection.execute("SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY")
+        total = sum(session.rows(f"SELECT count(*) FROM {t}")[0]["count"] for t in KEPT_TABLES)
+        dumps: list[TableDump] = []
+        for name in KEPT_TABLES:
+            digest, rows = sha256(), 0
+            with archive.open(member_of(name), "w", force_zip64=True) as member:
+                for chunk in _dumped(connection, name):
+                    member.write(chunk)
+                    digest.update(chunk)
+                    rows += chunk.count(b"\n")
+                    on_progress(rows + sum(dump.rows for dump in dumps), total)
+                    yield outlet.drain()
+            described = connection.execute(f"SELECT * FROM {name} LIMIT 0").description or ()
+            columns = tuple(column.name for column in described)
+            dumps.append(
+                TableDump(name=name, columns=columns, rows=rows, sha256=digest.hexdigest())
+            )
+        manifest = Manifest(
+            made_at=now,
+            migration=session.rows("SELECT max(number) FROM migrations")[0]["max"],
+            head=_head(connection),
+            tables=tuple(dumps),
+        )
+        erasures = map(journal.Erasure.of, log.tombstones(0))
+        archive.writestr(journal.FILE_NAME, journal.as_lines(erasures))
+        archive.writestr(MANIFEST, manifest.model_dump_json(indent=2))
+    yield outlet.drain()
+
+
+def _dumped(connection: Connection, table: str) -> Iterator[bytes]:
+    order = "ORDER BY notification_id" if table == LOG_TABLE else ""
+    chunk = bytearray()
+    with connection.cursor().copy(f"COPY (SELECT * FROM {table} {order}) TO STDOUT") as copy:
+        for row in copy:
+            chunk += row
+            if len(chunk) >= CHUNK_BYTES:
+                yield bytes(chunk)
+                chunk.clear()
+    yield bytes(chunk)
+
+
+def _head(connection: Connection) -> str:
+    last = connection.execute(
+        f"SELECT substring(state FOR %s) AS seal FROM {LOG_TABLE}"
+        " ORDER BY notification_id DESC LIMIT 1",
+        [SEAL_BYTES],
+    ).fetchone()
+    return (read_seal(last["seal"]) if last else FIRST_SEAL).link.hex()

@@ -1,0 +1,83 @@
+"""An embedder that is held to what it was when it was admitted."""
+
+import time
+from collections.abc import Callable, Sequence
+
+import numpy as np
+
+from novaberg.domain.errors import UnavailableError
+from novaberg.domain.events.operations import EmbedderAdmitted
+from novaberg.ollama.embedder import Embedder, Vectors
+from novaberg.settings import OLLAMA_PREFIX
+
+# Never change it: the log holds each embedder's vector of these words.
+PROBE = "Lena feeds the Hund at 7."
+PROBE_DIGITS = 4
+# Leaves room for the rounding of another processor, and none for another model.
+MIN_PROBE_COSINE = 0.98
+# Questions store nothing, so a served model is checked for them only this often.
+QUESTIONS_TRUST_S = 2.0
+
+
+class EmbedderChangedError(UnavailableError):
+    def __init__(self, name: str) -> None:
+        super().__init__(
+            f"Another model now answers to the embedder's name {name}. Its vectors are not mixed "
+            "with the old ones, and all is being embedded again: see `novaberg jobs`."
+        )
+
+
+class Admitted:
+    """Gives vectors of its `identity`, or raises. A digest alone would miss a changed server."""
+
+    def __init__(self, record: EmbedderAdmitted, open_model: Callable[[str], Embedder]) -> None:
+        self.name = record.name
+        self.identity = record.identity
+        self.thresholds = record.thresholds
+        self._record = record
+        self._open = open_model
+        self._is_served = record.name.startswith(OLLAMA_PREFIX)
+        self._checked_at: float | None = None
+        self._changed = False
+
+    def embed_query(self, text: str) -> Vectors:
+        model = self._open(self.name)
+        vector = model.embed_query(text)
+        self._check(model, QUESTIONS_TRUST_S if len(vector) == len(self._record.probe) else 0)
+        return vector
+
+    def embed_documents(self, texts: Sequence[str]) -> list[Vectors]:
+        if not texts:
+            return []
+        model = self._open(self.name)
+        vectors = model.embed_documents(texts)
+        self._check(model, 0)
+        return vectors
+
+    def has_changed(self) -> bool:
+        """As far as can be told without making a server load the model."""
+        return self._changed or self._open(self.name).identity != self._record.weights
+
+    def trust_again(self) -> None:
+        self._changed = False
+
+    def _check(self, model: Embedder, trust_s: float) -> None:
+        """After the call, so that it vouches for what came back. Loaded weights cannot change."""
+        if self._checked_at is not None and (
+            not self._is_served or time.monotonic() - self._checked_at < trust_s
+        ):
+            return
+        self._changed = model.identity != self._record.weights or not gives_the_same(
+            self._record.probe, probe_of(model)
+        )
+        self._checked_at = None if self._changed else time.monotonic()
+        if self._changed:
+            raise EmbedderChangedError(self.name)
+
+
+def probe_of(model: Embedder) -> tuple[float, ...]:
+    return tuple(round(float(value), PROBE_DIGITS) for value in model.embed_query(PROBE))
+
+
+def gives_the_same(one: Sequence[float], other: Sequence[float]) -> bool:
+    return len(one) == len(other) and float(np.dot(one, other)) >= MIN_PROBE_COSINE

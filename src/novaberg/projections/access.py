@@ -1,0 +1,48 @@
+"""The API keys, and the record of admins' commands and auditors' reads."""
+
+from novaberg.domain.events.access import AccessRecorded, KeyIssued, KeyRevoked
+from novaberg.domain.events.envelope import Event
+from novaberg.projections.projection import Projection, Rows, Table
+
+API_KEYS = Table(
+    "api_keys",
+    """
+    id uuid PRIMARY KEY, role text NOT NULL, key_hash text NOT NULL, character_id text,
+    expires_at timestamptz, name text
+    """,
+    ["(user_ref)", "(key_hash)"],
+    owner="user_ref",
+)
+REVOCATIONS = Table(
+    "api_key_revocations", "id uuid NOT NULL", ["(user_ref)", "(id)"], owner="user_ref"
+)
+ACCESSES = Table(
+    "accesses",
+    """
+    actor text NOT NULL, role text NOT NULL, method text NOT NULL, route text NOT NULL,
+    about uuid, subject_id uuid
+    """,
+    ["(user_ref, position)", "(about, position)"],
+    owner="user_ref",
+)
+
+
+def _issued(rows: Rows, event: Event, issued: KeyIssued) -> None:
+    rows.insert(API_KEYS, event, id=event.id, **issued.model_dump())
+
+
+def _revoked(rows: Rows, event: Event, revoked: KeyRevoked) -> None:
+    rows.insert(REVOCATIONS, event, id=revoked.key_id)
+
+
+def _accessed(rows: Rows, event: Event, access: AccessRecorded) -> None:
+    columns = access.model_dump(exclude={"user_ref"})
+    rows.insert(ACCESSES, event, actor=event.actor, about=access.user_ref, **columns)
+
+
+PROJECTION = Projection(
+    "access",
+    1,
+    [API_KEYS, REVOCATIONS, ACCESSES],
+    {KeyIssued: _issued, KeyRevoked: _revoked, AccessRecorded: _accessed},
+)

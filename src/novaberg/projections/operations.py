@@ -1,0 +1,54 @@
+"""Jobs, and which embedder served when."""
+
+from novaberg.domain.events.envelope import Event
+from novaberg.domain.events.operations import EmbedderAdmitted, EmbedderChosen, JobEnded, JobStarted
+from novaberg.projections.projection import Projection, Rows, Table
+
+_IN_ORDER = ["(user_ref, position)"]
+
+JOBS = Table(
+    "jobs",
+    "id uuid PRIMARY KEY, kind text NOT NULL, actor text NOT NULL, started jsonb NOT NULL",
+    _IN_ORDER,
+    owner="user_ref",
+)
+JOB_ENDINGS = Table(
+    "job_endings", "id uuid PRIMARY KEY, ended jsonb NOT NULL", _IN_ORDER, owner="user_ref"
+)
+EMBEDDERS = Table(
+    "embedders", "identity text NOT NULL, admitted jsonb NOT NULL", _IN_ORDER, owner="user_ref"
+)
+EMBEDDER_CHOICES = Table(
+    "embedder_choices", "identity text NOT NULL, setting text NOT NULL", _IN_ORDER, owner="user_ref"
+)
+
+
+def _started(rows: Rows, event: Event, started: JobStarted) -> None:
+    rows.insert(
+        JOBS,
+        event,
+        id=event.id,
+        kind=started.order.kind,
+        actor=event.actor,
+        started=started.model_dump_json(),
+    )
+
+
+def _ended(rows: Rows, event: Event, ended: JobEnded) -> None:
+    rows.insert(JOB_ENDINGS, event, id=event.stream, ended=ended.model_dump_json())
+
+
+def _admitted(rows: Rows, event: Event, admitted: EmbedderAdmitted) -> None:
+    rows.insert(EMBEDDERS, event, identity=admitted.identity, admitted=admitted.model_dump_json())
+
+
+def _chosen(rows: Rows, event: Event, chosen: EmbedderChosen) -> None:
+    rows.insert(EMBEDDER_CHOICES, event, **chosen.model_dump())
+
+
+PROJECTION = Projection(
+    "operations",
+    1,
+    [JOBS, JOB_ENDINGS, EMBEDDERS, EMBEDDER_CHOICES],
+    {JobStarted: _started, JobEnded: _ended, EmbedderAdmitted: _admitted, EmbedderChosen: _chosen},
+)

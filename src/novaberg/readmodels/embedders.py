@@ -1,0 +1,70 @@
+"""The embedder that the log says is in use, or was."""
+
+import threading
+from collections.abc import Callable
+from datetime import datetime
+from functools import lru_cache
+
+from novaberg.domain.errors import UnavailableError
+from novaberg.domain.events.operations import EmbedderAdmitted, EmbedderChosen
+from novaberg.domain.instants import END_OF_TIME
+from novaberg.eventstore.database import Database
+from novaberg.ollama.embedder import Embedder
+from novaberg.ollama.embedders.admitted import Admitted
+from novaberg.readmodels.view import View
+
+# The one in use, and the one before or after it.
+MODELS_KEPT_LOADED = 2
+
+
+class Embedders:
+    """Take one and keep it for a whole step: the next call may give another."""
+
+    def __init__(self, database: Database, open_model: Callable[[str], Embedder]) -> None:
+        self._database = database
+        self.open = lru_cache(MODELS_KEPT_LOADED)(open_model)
+        self._known: dict[str, Admitted] = {}
+        self._lock = threading.Lock()
+
+    def choice(self, known_at: datetime = END_OF_TIME) -> EmbedderChosen | None:
+        row = self._database.row(
+            "SELECT identity, setting FROM embedder_choices WHERE known_at <= %s"
+            " ORDER BY position DESC LIMIT 1",
+            [known_at],
+        )
+        return EmbedderChosen(**row) if row else None
+
+    def current(self) -> Admitted:
+        if choice := self.choice():
+            return self.by_identity(choice.identity)
+        raise UnavailableError(
+            "The embedder has not answered yet. Check NOVABERG_EMBEDDER, and that its server runs."
+        )
+
+    def then(self, view: View) -> Admitted | None:
+        """The one at the view's `known_at`, if the pair's messages of then have its vectors."""
+        choice = self.choice(view.known_at)
+        lacking = choice is None or view.rows(
+            """
+            SELECT FROM messages WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s
+                AND position > (
+                    SELECT coalesce(max(position), 0) FROM vector_progress
+                    WHERE pair_ref = %(pair)s AND embedder = %(embedder)s
+                )
+            LIMIT 1
+            """,
+            embedder=choice.identity,
+        )
+        return self.by_identity(choice.identity) if choice and not lacking else None
+
+    def admitted(self, weights: str | None = None) -> list[EmbedderAdmitted]:
+        rows = self._database.rows("SELECT admitted FROM embedders ORDER BY position")
+        everyone = (EmbedderAdmitted.model_validate(row["admitted"]) for row in rows)
+        return [one for one in everyone if weights in (None, one.weights)]
+
+    def by_identity(self, identity: str) -> Admitted:
+        with self._lock:
+            if identity not in self._known:
+                record = next(one for one in self.admitted() if one.identity == identity)
+                self._known[identity] = Admitted(record, self.open)
+            return self._known[identity]

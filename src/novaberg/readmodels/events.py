@@ -1,0 +1,67 @@
+"""Finding a user's events in the log."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from datetime import datetime
+from uuid import UUID
+
+from novaberg.domain.export import CREDENTIALS
+from novaberg.domain.identity import Pair
+from novaberg.eventstore.database import Database
+
+
+@dataclass(frozen=True, slots=True)
+class Wanted:
+    """`end` is exclusive. With no `types`, all are."""
+
+    start: datetime
+    end: datetime
+    types: Collection[str] = ()
+    turn_id: UUID | None = None
+
+
+def of_pair(database: Database, pair: Pair, wanted: Wanted, after: int, limit: int) -> list[int]:
+    """The positions of the pair's events, and of the user's settings, which bear on it."""
+    conditions = ["true"]
+    if wanted.types:
+        conditions.append("type = ANY(%(types)s)")
+    if wanted.turn_id:
+        # A message is recorded before its turn begins, so its event cannot name it.
+        conditions.append(
+            """position IN (
+                SELECT position FROM event_index WHERE turn_id = %(turn)s
+                UNION ALL SELECT m.position FROM turn_messages t
+                JOIN messages m ON m.id = t.message_id
+                WHERE t.pair_ref = %(pair)s AND t.turn_id = %(turn)s
+            )"""
+        )
+    rows = database.rows(
+        f"""
+        SELECT position FROM event_index
+        WHERE user_ref = %(user)s AND position > %(after)s
+            AND (pair_ref = %(pair)s OR pair_ref IS NULL) AND type <> ALL(%(credentials)s)
+            AND known_at >= %(start)s AND known_at < %(end)s AND {" AND ".join(conditions)}
+        ORDER BY position LIMIT %(limit)s
+        """,
+        {
+            "user": pair.user.ref,
+            "pair": pair.ref,
+            "credentials": list(CREDENTIALS),
+            "start": wanted.start,
+            "end": wanted.end,
+            "types": list(wanted.types),
+            "turn": wanted.turn_id,
+            "after": after,
+            "limit": limit,
+        },
+    )
+    return [row["position"] for row in rows]
+
+
+def of_user(database: Database, user_ref: UUID, after: int, through: int, limit: int) -> list[int]:
+    rows = database.rows(
+        "SELECT position FROM event_index WHERE user_ref = %s AND position > %s"
+        " AND position <= %s AND type <> ALL(%s) ORDER BY position LIMIT %s",
+        [user_ref, after, through, list(CREDENTIALS), limit],
+    )
+    return [row["position"] for row in rows]

@@ -1,0 +1,1 @@
+"""Long work for the whole instance, which shows progress and can be cancelled and resumed."""

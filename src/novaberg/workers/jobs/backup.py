@@ -1,0 +1,40 @@
+"""Backups into the backup folder, on demand and on a schedule."""
+
+from contextlib import closing
+from datetime import timedelta
+
+from novaberg.bootstrap import Backend
+from novaberg.commands.jobs import start_job
+from novaberg.domain.events.operations import Backup
+from novaberg.eventstore.backup.folder import backup_file, backups_in, save_privately
+from novaberg.eventstore.backup.writing import backup_bytes
+from novaberg.workers.jobs.run import Run
+
+TRY_AGAIN_AFTER = timedelta(hours=1)
+
+
+def back_up(run: Run, order: Backup) -> None:
+    """A backup is of one moment, so after a crash it starts over."""
+    backend, folder = run.backend, run.backend.settings.backups
+    file = backup_file(folder, run.job.started_at, "scheduled" if order.scheduled else "manual")
+    if not file.exists():
+        chunks = backup_bytes(backend.database, backend.log, backend.clock(), run.advance)
+        with closing(chunks):
+            save_privately(file, chunks)
+    run.result = {"file": str(file), "bytes": file.stat().st_size}
+    if order.scheduled:
+        for old in backups_in(folder, "scheduled")[: -backend.settings.backups_kept]:
+            old.unlink(missing_ok=True)
+
+
+def schedule_backup(backend: Backend) -> None:
+    """Orders one when the last is as old as the interval, so a restart does not put it off."""
+    if (hours := backend.settings.backup_every_hours) is None:
+        return
+    interval = timedelta(hours=hours)
+    with backend.database.lock("novaberg.schedule_backup"):
+        last = next(iter(backend.jobs.latest("backup")), None)
+        if last and last.state == "failed":
+            interval = min(interval, TRY_AGAIN_AFTER)
+        if last is None or (last.ended and backend.clock() - last.started_at >= interval):
+            start_job(backend, Backup(scheduled=True))

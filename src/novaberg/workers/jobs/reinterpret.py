@@ -1,0 +1,204 @@
+"""Reading old messages again with today's readers, for real or on a copy."""
+
+import time
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from functools import partial
+from uuid import UUID
+
+from novaberg.commands.reading import EARLIER_MESSAGES, read_safely
+from novaberg.commands.rereading import NewReading, OldMessage, reread
+from novaberg.domain.errors import UnavailableError
+from novaberg.domain.events.envelope import Draft
+from novaberg.domain.events.knowledge import DatedStatement, MessageRead
+from novaberg.domain.events.operations import Reinterpret
+from novaberg.domain.facts.proposals import Reading
+from novaberg.domain.identity import Pair
+from novaberg.domain.reader import RULES_VERSION
+from novaberg.ollama.errors import GaveWayError, ModelError
+from novaberg.projections import fakten, timeline
+from novaberg.projections.owed import Work
+from novaberg.projections.sandbox import Sandbox
+from novaberg.readmodels import messages
+from novaberg.readmodels.changes import State, changes_between
+from novaberg.readmodels.fakten import Fakten, readings_of
+from novaberg.readmodels.messages import Message
+from novaberg.readmodels.sachlage_cases import bindings_for
+from novaberg.readmodels.view import View
+from novaberg.workers.calls import a_turn_waits
+from novaberg.workers.jobs.run import Run
+from novaberg.workers.model_reading import Asking, is_bare_retraction, why_skipped
+
+# The model's readings are slow, so each is a step of its own.
+MESSAGES_PER_STEP = 50
+WAIT_S = 0.2
+MAX_FAILURES_IN_A_ROW = 5
+_NOWHERE = UUID(int=0)
+
+
+@dataclass(frozen=True, slots=True)
+class _Target:
+    """Where readings go: into the log, or into a sandbox."""
+
+    view: View
+    record: Callable[[Sequence[Draft]], object]
+    alone: Callable[[], AbstractContextManager[None]]
+
+
+def reinterpret(run: Run, order: Reinterpret) -> None:
+    backend = run.backend
+    backend.projections.catch_up("messages", "owed", "fakten", "timeline")
+    pairs = backend.keys.pairs(order.user_ref)
+    total = messages.count_of_the_person(backend.database, [p.ref for p in pairs], run.job.position)
+    job = _Reinterpretation(run, order, total)
+    for pair in pairs:
+        if pair.ref >= job.pair_ref:
+            job.rehearse(pair) if order.dry_run else job.carry_out(pair)
+
+
+class _Reinterpretation:
+    """It reads the messages that were there when it was ordered, pair by pair, in log order."""
+
+    def __init__(self, run: Run, order: Reinterpret, total: int) -> None:
+        self._run = run
+        self._backend = run.backend
+        self._order = order
+        self._total = total
+        self._by_model = not (order.rules_only or why_skipped(run.backend.gateway.connector))
+        self._failures_in_a_row = 0
+        self.pair_ref = UUID(run.place["pair"]) if run.place else _NOWHERE
+        self._after: int = run.place.get("after", 0)
+        self._tally = Counter(run.place.get("tally", {"messages": 0}))
+        self._show()
+
+    def carry_out(self, pair: Pair) -> None:
+        backend = self._backend
+        target = _Target(
+            backend.view(pair), partial(backend.record, pair), partial(backend.interpreting, pair)
+        )
+        for after in self._read_on(pair, target):
+            self._show(pair, after)
+
+    def rehearse(self, pair: Pair) -> None:
+        """A sandbox does not outlast a crash, so the place moves only once a pair is done."""
+        backend = self._backend
+        if pair.ref == self.pair_ref:
+            return
+        position, now = backend.log.recorder.head(), backend.local_now(pair.user)
+        with backend.database.session() as session:
+            sandbox = Sandbox(session, pair, [fakten.PROJECTION, timeline.PROJECTION])
+            view = View(session, pair.ref)
+            before = State(Fakten(view), now)
+            target = _Target(view, lambda new: sandbox.record(new, backend.clock()), nullcontext)
+            for _ in self._read_on(pair, target):
+                self._show()
+            changes = changes_between(before, State(Fakten(view), now))
+        findings = [change.model_dump_json() for change in changes]
+        backend.jobs.save_findings(self._run.job.id, pair.ref, position, findings)
+        self._tally.update(change.change for change in changes)
+        self._show(pair, self._run.job.position)
+
+    def _show(self, pair: Pair | None = None, after: int = 0) -> None:
+        self._run.result = dict(self._tally)
+        place = {"pair": str(pair.ref), "after": after, "tally": self._tally} if pair else None
+        self._run.advance(self._tally["messages"], self._total, place)
+
+    def _read_on(self, pair: Pair, target: _Target) -> Iterator[int]:
+        """Yields the position that it has reached after each step."""
+        after = self._after if pair.ref == self.pair_ref else 0
+        limit = 1 if self._by_model else MESSAGES_PER_STEP
+        while found := messages.of_the_person(target.view, after, limit + 1):
+            batch = [one for one in found[:limit] if one.position < self._run.job.position]
+            if not batch:
+                return
+            self._step(pair, target, batch, found[len(batch) :])
+            self._tally["messages"] += len(batch)
+            after = batch[-1].position
+            yield after
+
+    def _step(
+        self, pair: Pair, target: _Target, batch: Sequence[Message], beyond: Sequence[Message]
+    ) -> None:
+        view, ids = target.view, [message.id for message in batch]
+        earlier = messages.said_before(view, [*batch, *beyond], EARLIER_MESSAGES)
+        by_rules = {one.id: read_safely(one, earlier[one.id]) for one in (*batch, *beyond)}
+        taken_back = {
+            earlier[one.id][-1].id
+            for one in (*batch, *beyond)
+            if earlier[one.id] and is_bare_retraction(by_rules[one.id][0])
+        }
+        # What waits for its first reading is about to get today's readers anyway.
+        waiting = {work: messages.still_owed(view, work, ids) for work in (Work.RULES, Work.MODEL)}
+        by_model = {
+            one.id: self._ask(pair, view, one)
+            for one in batch
+            if self._by_model and one.id not in waiting[Work.RULES] | waiting[Work.MODEL]
+        }
+        language = self._backend.preferences(pair.user).language
+        with target.alone():
+            readings = readings_of(view, ids)
+            for message in batch:
+                reading, failure = by_rules[message.id]
+                if message.id in waiting[Work.RULES] or message.id not in readings:
+                    continue
+                old = OldMessage(
+                    message=message,
+                    readings=readings[message.id],
+                    taken_back=message.id in taken_back,
+                    language=language,
+                )
+                if failure:
+                    self._tally["failed_readings"] += 1
+                else:
+                    self._record(pair, target, old, _by_rules(reading))
+                if asked := by_model.get(message.id):
+                    self._record(pair, target, old, _by_model(view, message, asked))
+
+    def _record(self, pair: Pair, target: _Target, old: OldMessage, new: NewReading) -> None:
+        if drafts := reread(target.view, pair, old, new):
+            target.record(drafts)
+        for payload in (draft.payload for draft in drafts):
+            if isinstance(payload, DatedStatement):
+                self._tally["statements_written"] += 1
+            elif isinstance(payload, MessageRead) and payload.replaces:
+                self._tally["statements_replaced"] += len(payload.replaces)
+
+    def _ask(self, pair: Pair, view: View, message: Message) -> Asking | None:
+        """None if the model fails on this message, which leaves its earlier reading standing."""
+        backend = self._backend
+        while True:
+            self._show()
+            if backend.choice.loading() or a_turn_waits(backend):
+                time.sleep(WAIT_S)
+                continue
+            asking = Asking(backend, pair, view, message)
+            try:
+                asking.ask(keep_trace=not self._order.dry_run)
+            except GaveWayError:
+                continue
+            except ModelError as error:
+                self._tally["failed_readings"] += 1
+                self._failures_in_a_row += 1
+                if self._failures_in_a_row >= min(MAX_FAILURES_IN_A_ROW, self._total):
+                    raise UnavailableError(f"The model reader keeps failing. {error}") from None
+                return None
+            self._failures_in_a_row = 0
+            return asking
+
+
+def _by_rules(reading: Reading) -> NewReading:
+    return NewReading(kind="rules", reader=RULES_VERSION, reading=reading)
+
+
+def _by_model(view: View, message: Message, asked: Asking) -> NewReading:
+    """Without `sift`, which would hold the model's own earlier statements against it."""
+    return NewReading(
+        kind="model",
+        reader=asked.reader,
+        reading=asked.grounding.reading,
+        set_aside=asked.grounding.outcomes,
+        bindings=bindings_for(view, message.said_at),
+        call=asked.call,
+    )
