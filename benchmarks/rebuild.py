@@ -28,6 +28,7 @@ from novaberg.eventstore.recorder import SealingRecorder
 from novaberg.projections import batches
 from novaberg.projections.registry import PROJECTIONS
 from novaberg.projections.runner import ProjectionRunner
+from tests.model_reader.support import proposing
 from tests.operations.history import History
 from tests.support.clock import Clock
 from tests.support.instance import Instance
@@ -49,6 +50,7 @@ def lived_history(servers: Servers, home: Path) -> list[Event]:
     with ScriptedOllama() as model:
         url = servers.new_database()
         app = Instance(servers, model, clock, home, database_url=url, connector="thinker")
+        model.respond = proposing({})
         History(app, clock, seed=1).live(HISTORY_STEPS, without=["erase", "forget", "reembed"])
         events = app.backend.log.read(0, app.backend.log.recorder.head()).entries
         app.stop()

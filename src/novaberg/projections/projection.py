@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, Literal
 
 from psycopg import sql
@@ -83,7 +84,7 @@ class Projection:
     tables: Sequence[Table]
     handlers: Mapping[type[Payload], Handler]
 
-    @property
+    @cached_property
     def event_names(self) -> set[str]:
         return {*TOMBSTONES, *(kind.event_name for kind in self.handlers)}
 

@@ -33,16 +33,19 @@ _STATEMENTS = f"""
     ) e ON true
     WHERE f.known_at <= %(known_at)s AND e.cancelled IS NOT TRUE AND {_NOT_REPLACED}
 """
-# OFFSET 0 keeps these index look-ups, whatever the planner believes about a new pair.
+# OFFSET 0 keeps these index look-ups, whatever the planner believes about a new pair. The
+# sub-selects hide the arrays' lengths, so that it keeps one plan instead of making one each time.
 _ABOUT = """
-    SELECT s.* FROM unnest(%(subjects)s::uuid[], %(relations)s::text[]) w(subject, relation),
+    SELECT s.* FROM unnest((SELECT %(subjects)s::uuid[]), (SELECT %(relations)s::text[]))
+        w(subject, relation),
     LATERAL (
         SELECT * FROM fakten
         WHERE pair_ref = %(pair)s AND subject_id = w.subject AND relation = w.relation OFFSET 0
     ) s
     UNION ALL
-    SELECT s.* FROM unnest(%(holders)s::uuid[], %(links)s::text[], %(keys)s::text[])
-        w(subject, relation, key),
+    SELECT s.* FROM unnest(
+        (SELECT %(holders)s::uuid[]), (SELECT %(links)s::text[]), (SELECT %(keys)s::text[])
+    ) w(subject, relation, key),
     LATERAL (
         SELECT * FROM fakten
         WHERE pair_ref = %(pair)s AND subject_id = w.subject AND relation = w.relation
@@ -62,7 +65,11 @@ def canon(database: Queries) -> Canon:
 
 
 class Fakten(Names):
-    """Keeps the merges that it has read, so make a new one after each write."""
+    """Keeps the merges and statements that it has read, so make a new one after each write."""
+
+    def __init__(self, view: View) -> None:
+        super().__init__(view)
+        self._read: dict[Topic, list[Statement]] = {}
 
     @cached_property
     def canon(self) -> Canon:
@@ -225,25 +232,40 @@ class Fakten(Names):
         return [self.merges.apply(Statement(**row)) for row in rows]
 
     def _about(self, topics: Collection[Topic]) -> list[Statement]:
-        if not topics:
-            return []
         # A single value can be ended by any other, so its whole relation is needed.
         whole = {
             (subject, relation)
             for subject, relation, key in topics
             if key is None or relation not in self.canon or self.canon[relation].single_valued
         }
+        # The blank key is that of statements about any object.
         triples = {
-            (subject, relation, key)
+            (subject, relation, one)
             for subject, relation, key in topics
             if key and (subject, relation) not in whole
+            for one in (key, "")
         }
+        unread_whole = {one for one in whole if (*one, None) not in self._read}
+        unread = {t for t in triples - self._read.keys() if (*t[:2], None) not in self._read}
+        if unread_whole or unread:
+            self._read_in(unread_whole, unread)
+        found = [one for subject, relation in whole for one in self._read[subject, relation, None]]
+        for subject, relation, key in triples:
+            read = self._read.get((subject, relation, None)) or self._read.get(
+                (subject, relation, key), []
+            )
+            found += [one for one in read if one.object_key == key]
+        return found
+
+    def _read_in(
+        self, whole: Collection[tuple[UUID, str]], triples: Collection[tuple[UUID, str, str]]
+    ) -> None:
         stored_whole = {(alias, r) for s, r in whole for alias in self.merges.aliases([s])}
         stored_triples = {
             (alias, relation, stored_key)
             for subject, relation, key in triples
             for alias in self.merges.aliases([subject])
-            for stored_key in ("", *self._stored_keys(relation, key))
+            for stored_key in self._stored_keys(relation, key)
             if (alias, relation) not in stored_whole
         }
         statements = self.select(
@@ -254,11 +276,16 @@ class Fakten(Names):
             links=[relation for _, relation, _ in stored_triples],
             keys=[key for _, _, key in stored_triples],
         )
-        wanted = triples | {(subject, relation, "") for subject, relation, _ in triples}
-        return [s for s in statements if topic_of(s)[:2] in whole or topic_of(s) in wanted]
+        read: dict[Topic, list[Statement]] = {(*one, None): [] for one in whole}
+        read |= {triple: [] for triple in triples}
+        for statement in statements:
+            for topic in ((statement.subject_id, statement.relation, None), topic_of(statement)):
+                if topic in read:
+                    read[topic].append(statement)
+        self._read |= read
 
     def _stored_keys(self, relation: str, key: str) -> Iterable[str]:
-        if self.canon[relation].object is None or not self.merges.merges:
+        if not key or self.canon[relation].object is None or not self.merges.merges:
             return [key]
         return map(str, self.merges.aliases([UUID(key)]))
 
