@@ -41,7 +41,12 @@ class Sampling(_Data):
     min_p: float | None = Field(default=None, ge=0, le=1)
     repeat_penalty: float | None = Field(default=None, gt=0)
     presence_penalty: float | None = None
+    frequency_penalty: float | None = None
     seed: int | None = None
+    stop: tuple[str, ...] | None = None
+
+    def overridden_by(self, other: "Sampling") -> "Sampling":
+        return self.model_copy(update=other.model_dump(exclude_none=True))
 
 
 class HuggingFaceSource(_Data):

@@ -8,7 +8,7 @@ from typing import Generic, TypeVar
 from pydantic import BaseModel
 
 from novaberg.domain.errors import NovabergError
-from novaberg.ollama.connectors import Connector, ModelSpec, Role
+from novaberg.ollama.connectors import Connector, ModelSpec, Role, Sampling
 from novaberg.ollama.errors import BadOutputError, NoModelError, PromptTooLongError
 from novaberg.ollama.json_output import UnusableOutputError, read_json
 from novaberg.ollama.markup import ThoughtFilter, defuse
@@ -83,12 +83,17 @@ class Gateway:
         max_tokens: int | None = None,
         timeout_s: float = DEFAULT_TIMEOUT_S,
         give_way: Callable[[], bool] | None = None,
+        sampling: Sampling | None = None,
     ) -> Completion:
         """Free text. Only the chat role streams: background text may need a second attempt, and
-        reaches `on_token` in one piece. `max_tokens` defaults to the connector's `reply_tokens`.
+        reaches `on_token` in one piece. `max_tokens` defaults to the connector's `reply_tokens`,
+        and `sampling` overrides the connector's.
         """
         watch = Watch(timeout_s, give_way)
         request = self._request(role, messages, temperature, max_tokens)
+        if sampling:
+            merged = request.spec.sampling.overridden_by(sampling)
+            request = replace(request, spec=request.spec.model_copy(update={"sampling": merged}))
         try:
             if role is Role.CHAT:
                 return self._generate(role, request, watch, on_token)
