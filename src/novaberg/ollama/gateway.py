@@ -4,6 +4,7 @@ import threading
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
+from uuid import UUID
 
 from pydantic import BaseModel
 
@@ -21,6 +22,7 @@ __all__ = ["ChatMessage", "Completion", "Gateway", "QueueHealth", "Structured"]
 
 DEFAULT_TIMEOUT_S = 300.0
 HEALTH_TIMEOUT_S = 1.0
+UNNAMED_CALLER = "unnamed"
 
 T = TypeVar("T", bound=BaseModel)
 
@@ -78,6 +80,8 @@ class Gateway:
         role: Role,
         messages: Sequence[ChatMessage],
         *,
+        caller: str = UNNAMED_CALLER,
+        turn_id: UUID | None = None,
         on_token: Callable[[str], None] | None = None,
         temperature: float | None = None,
         max_tokens: int | None = None,
@@ -110,6 +114,8 @@ class Gateway:
         messages: Sequence[ChatMessage],
         schema: type[T],
         *,
+        caller: str = UNNAMED_CALLER,
+        turn_id: UUID | None = None,
         on_token: Callable[[str], None] | None = None,
         temperature: float | None = None,
         max_tokens: int | None = None,
