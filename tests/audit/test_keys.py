@@ -14,7 +14,9 @@ from tests.support.tables import everything_as_text
 
 # Every route that names no user and is not for admins alone. Whatever else is added is refused.
 FOR_USERS = {"POST /chat", "POST /chat/stream", "GET /canon", "GET /me", "GET /audit/access"}
-FOR_AUDITORS = {"GET /canon", "GET /me", "GET /audit/access", "GET /audit/verify"}
+FOR_USERS |= {"POST /v1/chat/completions", "GET /v1/models", "GET /v1/models/{model:path}"}
+FOR_USERS |= {"POST /mcp"}
+FOR_AUDITORS = {"GET /canon", "GET /me", "GET /audit/access", "GET /audit/verify", "POST /mcp"}
 
 
 def every_route(app):
@@ -47,7 +49,7 @@ def test_every_route_is_guarded_for_every_role(chatting):
     for method, path in every_route(chatting):
         route = f"{method} {path}"
         of_a_user = "{user_id}" in path and not path.startswith("/admin/")
-        about_tova = of_a_user or "/chat" in path
+        about_tova = of_a_user or path.startswith("/chat")
         allowed = {
             "tova": of_a_user or route in FOR_USERS,
             "ove": route in FOR_USERS and not about_tova,

@@ -4,6 +4,7 @@ import json
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 
+import ctranslate2
 import httpx
 import numpy as np
 import pytest
@@ -115,8 +116,13 @@ def forward(weights, ids, first_position):
     ],
 )
 def test_the_converted_model_computes_what_its_weights_say(
-    hub, tmp_path, model_type, first_position, pooling, pool
+    hub, tmp_path, monkeypatch, model_type, first_position, pooling, pool
 ):
+    # Without VNNI a processor saturates int8 sums, far more with random weights than trained ones.
+    encoder = ctranslate2.Encoder
+    monkeypatch.setattr(
+        ctranslate2, "Encoder", lambda path, **_: encoder(path, compute_type="float32")
+    )
     weights = hub.publish(model_type=model_type, pooling=pooling)
     expected = pool(forward(weights, [1, 3, 2], first_position))
 

@@ -70,7 +70,7 @@ def test_no_route_and_no_log_line_gives_a_trace(start, model, clock, caplog, pat
         assert "quillon" not in shown
     app.settle()
     assert_no_trace(app)
-    assert app.sql("SELECT FROM vectors") == []
+    assert app.sql("SELECT 1 FROM vectors") == []
 
 
 def test_a_summary_goes_with_any_message_that_it_merged(start, model):

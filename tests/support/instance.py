@@ -81,4 +81,4 @@ class Instance(Api):
         """Straight to the database, as its operator could."""
         with psycopg.connect(self.database_url, autocommit=True, row_factory=dict_row) as db:
             cursor = db.execute(query, parameters)
-            return cursor.fetchall() if cursor.description else None
+            return cursor.fetchall() if cursor.description is not None else None

@@ -11,7 +11,7 @@ from fastapi.openapi.utils import get_openapi
 
 from novaberg.api.gate import OPEN_PATHS, Gate
 from novaberg.api.hub import Hub
-from novaberg.api.problems import MEDIA_TYPE, Problem, handle_problems
+from novaberg.api.problems import MEDIA_TYPE, OPENAI_PREFIX, OpenAIProblem, Problem, handle_problems
 from novaberg.api.roles import authorise
 from novaberg.api.routes import (
     admin,
@@ -24,6 +24,8 @@ from novaberg.api.routes import (
     jobs,
     keys,
     living,
+    mcp,
+    openai,
     people,
     sachlage,
     timeline,
@@ -35,10 +37,25 @@ from novaberg.workers.queues import Queues
 
 # Each holds up to three connections, so this keeps the database's pool from running dry.
 REQUEST_THREADS = 16
+_SCHEMAS = "#/components/schemas/"
+_ERRORS = {
+    400: "The request cannot be read",
+    401: "No key",
+    403: "The key does not open this",
+    404: "No such thing",
+    409: "It conflicts with what is stored",
+    413: "Too large",
+    422: "A value is not valid",
+    429: "Too many requests",
+    500: "A fault of the server",
+    503: "A service or a model is not available",
+}
 ROUTES = (
     health,
     chat,
     websocket,
+    openai,
+    mcp,
     gedaechtnis,
     living,
     fakten,
@@ -59,7 +76,8 @@ def create_app(backend: Backend, admin_key: str) -> FastAPI:
     async def lifespan(app: FastAPI) -> AsyncIterator[None]:
         to_thread.current_default_thread_limiter().total_tokens = REQUEST_THREADS
         app.state.hub = Hub(backend)
-        async with app.state.hub.running():
+        app.state.mcp = mcp.open_transport()
+        async with app.state.hub.running(), app.state.mcp.run():
             yield
 
     app = FastAPI(
@@ -87,11 +105,26 @@ def _describe(app: FastAPI) -> dict[str, Any]:
         components["schemas"]["Problem"] = Problem.model_json_schema()
         for unused in ("HTTPValidationError", "ValidationError"):
             components["schemas"].pop(unused, None)
-        content = {MEDIA_TYPE: {"schema": {"$ref": "#/components/schemas/Problem"}}}
+        openai_problem = OpenAIProblem.model_json_schema(ref_template=f"{_SCHEMAS}{{model}}")
+        components["schemas"] |= openai_problem.pop("$defs") | {"OpenAIProblem": openai_problem}
         for path, operations in schema["paths"].items():
             for operation in operations.values():
-                operation["responses"].pop("422", None)
-                operation["responses"]["default"] = {"description": "Error", "content": content}
+                _declare_errors(path, operation)
                 operation["security"] = [] if path in OPEN_PATHS else [{"key": []}]
         app.openapi_schema = schema
     return app.openapi_schema
+
+
+def _declare_errors(path: str, operation: dict[str, Any]) -> None:
+    responses = operation["responses"]
+    responses.pop("422", None)
+    if path in OPEN_PATHS:
+        return
+    is_openai = path.startswith(OPENAI_PREFIX)
+    media_type, name = (
+        ("application/json", "OpenAIProblem") if is_openai else (MEDIA_TYPE, "Problem")
+    )
+    for status, description in _ERRORS.items():
+        if not (is_openai and status == 422):
+            declared = responses.setdefault(str(status), {"description": description})
+            declared.setdefault("content", {})[media_type] = {"schema": {"$ref": _SCHEMAS + name}}

@@ -17,18 +17,22 @@ from novaberg.api.fields import Id, PairBody, Text
 from novaberg.api.problems import RETRY_AFTER_S, ProblemError
 from novaberg.commands.messages import receive
 from novaberg.domain.errors import UnavailableError
-from novaberg.domain.events.conversation import TurnFailed
+from novaberg.domain.events.conversation import TurnAnswered, TurnFailed
 from novaberg.domain.identity import Pair
 from novaberg.ollama.connectors import Role
+from novaberg.projections.owed import Work
 from novaberg.readmodels import messages
 from novaberg.readmodels.turns import ended_turn
-from novaberg.workers.live import Notice, publish
+from novaberg.workers.live import Notice, about_reply, publish
 from novaberg.workers.turn.run import ANSWER
 
 ENDINGS = ("reply", "failure")
 # How long a silence lasts before the log is asked whether the ending was missed.
 ASK_THE_LOG_AFTER_S = 1.0
 GIVE_UP_WITHOUT_WORKER_S = 40.0
+STREAM_HEADERS = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
+
+_STATUS_OF_FAILURE = {"internal": 500, "forgotten": 409}
 
 
 class Prompt(PairBody):
@@ -39,11 +43,19 @@ class Prompt(PairBody):
 
 @dataclass(frozen=True, slots=True)
 class Accepted:
+    """`id` is what the turn answers. With `turn_id`, the message's other turns are not meant."""
+
     pair: Pair
     id: UUID
     public_id: str
     position: int
     duplicate: bool
+    turn_id: UUID | None = None
+
+    def is_meant_by(self, notice: Notice) -> bool:
+        if self.turn_id:
+            return notice.get("turn_id") == str(self.turn_id)
+        return self.public_id in notice.get("message_ids", ())
 
 
 def require_chat_model(caller: Caller) -> None:
@@ -83,11 +95,16 @@ def take_in(caller: Caller, pair: Pair, prompt: Prompt, sender: str | None = Non
         actor=caller.actor,
     )
     public_id = prompt.message_id or str(received.message_id)
-    if not received.duplicate:
-        said = {"type": "message", "message_id": public_id, "text": prompt.prompt}
-        publish(caller.backend, pair.ref, said | {"sender": sender})
-    caller.queues.send(ANSWER.name, pair.ref, urgent=True)
-    return Accepted(pair, received.message_id, public_id, received.position, received.duplicate)
+    accepted = Accepted(pair, received.message_id, public_id, received.position, received.duplicate)
+    call_for_turn(caller, accepted, prompt.prompt, sender)
+    return accepted
+
+
+def call_for_turn(caller: Caller, accepted: Accepted, text: str, sender: str | None = None) -> None:
+    if not accepted.duplicate:
+        said = {"type": "message", "message_id": accepted.public_id, "text": text}
+        publish(caller.backend, accepted.pair.ref, said | {"sender": sender})
+    caller.queues.send(ANSWER.name, accepted.pair.ref, urgent=True)
 
 
 async def follow(
@@ -103,9 +120,7 @@ async def follow(
             yield notice
         try:
             async with asyncio.timeout(ASK_THE_LOG_AFTER_S):
-                while accepted.public_id not in (notice := await notices.get()).get(
-                    "message_ids", ()
-                ):
+                while not accepted.is_meant_by(notice := await notices.get()):
                     pass
         except TimeoutError:
             notice = await run_in_threadpool(ending_in_log, caller, accepted)
@@ -125,11 +140,12 @@ def ending_in_log(caller: Caller, accepted: Accepted) -> Notice | None:
     """None while the turn has not ended, and while the database is away."""
     backend, view = caller.backend, caller.backend.view(accepted.pair)
     with suppress(UnavailableError):
+        backend.projections.catch_up("messages", "owed")
+        if messages.still_owed(view, Work.REPLY, [accepted.id]):
+            return None
         backend.projections.catch_up("messages", "turns")
         turn_id = messages.turn_of(view, accepted.id)
         turn = ended_turn(backend.log, accepted.pair.ref, turn_id) if turn_id else None
-        if turn is None and messages.by_id(view, [accepted.id]):
-            return None
         if turn is None or (turn.reply is None and not isinstance(turn.ending, TurnFailed)):
             return _failure(accepted, "forgotten", "The message or its reply was forgotten.")
         ids = messages.public_ids(view, turn.ending.message_ids)
@@ -144,8 +160,14 @@ def ending_in_log(caller: Caller, accepted: Accepted) -> Notice | None:
                 "code": turn.ending.code,
                 "detail": turn.ending.detail,
             }
-        return about | {"type": "reply", "reply": turn.reply, "origin": turn.ending.origin}
+        assert isinstance(turn.ending, TurnAnswered)
+        return about | {"type": "reply", "reply": turn.reply} | about_reply(turn.ending)
     return None
+
+
+def problem_of(failure: Notice) -> ProblemError:
+    fields = {key: value for key, value in failure.items() if key not in ("type", "detail")}
+    return ProblemError(_STATUS_OF_FAILURE.get(failure["code"], 503), failure["detail"], **fields)
 
 
 def _failure(accepted: Accepted, code: str, detail: str) -> Notice:

@@ -64,6 +64,7 @@ class TurnOut(BaseModel):
     started_at: datetime
     stages: list[StageRun]
     reply: str | None
+    supersedes: list[UUID] = Field(default=[], description="the replies that it regenerated")
     detail: str | None = None
     recalled: list[str] = []
     memories: list[RecalledOut] = Field(default=[], description="the words of `recalled`")
@@ -134,6 +135,7 @@ def how_answered(reader: Reader, turn_id: UUID) -> TurnOut:
     if isinstance(ending, TurnAnswered):
         then = Fakten(replace(reader.view, known_at=ended.known_at))
         facts = list(filter(None, map(then.fact, ending.facts)))
+        shown.supersedes = list(ending.supersedes)
         shown.fact_ids = list(ending.facts)
         shown.facts = facts_out(reader, then, facts, ending.started_at)
         shown.calls = [_call(reader, call) for call in ending.calls]

@@ -15,7 +15,7 @@ DEFAULT_PAGE = 1000
 MAX_PAGE = 10_000
 
 
-def _repaired(value: object) -> object:
+def repaired(value: object) -> object:
     return storable(value) if isinstance(value, str) else value
 
 
@@ -39,16 +39,16 @@ def _valid_id(value: str) -> str:
 Text = Annotated[
     str,
     Field(max_length=MAX_MESSAGE_CHARACTERS),
-    BeforeValidator(_repaired),
+    BeforeValidator(repaired),
     AfterValidator(_not_blank),
 ]
 ShortText = Annotated[
-    str, Field(max_length=MAX_ID_CHARACTERS), BeforeValidator(_repaired), AfterValidator(_not_blank)
+    str, Field(max_length=MAX_ID_CHARACTERS), BeforeValidator(repaired), AfterValidator(_not_blank)
 ]
 Label = Annotated[
     str,
     Field(max_length=MAX_ID_CHARACTERS),
-    BeforeValidator(_repaired),
+    BeforeValidator(repaired),
     BeforeValidator(_number_as_text),
 ]
 Id = Annotated[
@@ -60,7 +60,7 @@ Id = Annotated[
 Time = Annotated[
     str,
     Field(max_length=MAX_ID_CHARACTERS, description="RFC 3339, or a date in the user's zone"),
-    BeforeValidator(_repaired),
+    BeforeValidator(repaired),
 ]
 Limit = Annotated[int, Query(ge=1, le=MAX_PAGE)]
 After = Annotated[str | None, Query(max_length=MAX_ID_CHARACTERS, description="the last `next`")]

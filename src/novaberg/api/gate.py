@@ -58,7 +58,7 @@ class Gate:
             await self._app(scope, counted, noted)
         except Exception as error:
             # Caught here, or the server would log the error's message.
-            response = respond(error)
+            response = respond(error, scope["path"])
             if not started:
                 await response(scope, receive, send)
 

@@ -1,4 +1,4 @@
-"""Errors as `application/problem+json`."""
+"""Errors as `application/problem+json`, and under /v1 in the shape of the OpenAI protocol."""
 
 from collections.abc import Mapping, Sequence
 from http import HTTPStatus
@@ -19,9 +19,11 @@ from novaberg.domain.errors import (
     SetupError,
     UnavailableError,
 )
+from novaberg.ollama.errors import ModelError
 from novaberg.workers.faults import report
 
 MEDIA_TYPE = "application/problem+json"
+OPENAI_PREFIX = "/v1/"
 RETRY_AFTER_S = 5
 MAX_LISTED_MISTAKES = 5
 
@@ -38,6 +40,18 @@ _REMEDIES = {
     404: "There is no such route. /docs lists them.",
     405: "The route does not take this method. /docs lists what it takes.",
 }
+_OPENAI_TYPES = {401: "authentication_error", 403: "permission_error", 429: "rate_limit_error"}
+
+
+class OpenAIDetail(BaseModel):
+    message: str
+    type: str
+    param: str | None
+    code: str | None
+
+
+class OpenAIProblem(BaseModel):
+    error: OpenAIDetail
 
 
 class Problem(BaseModel):
@@ -65,7 +79,10 @@ def as_problem(error: Exception) -> ProblemError:
     if isinstance(error, ProblemError):
         return error
     if isinstance(error, RequestValidationError):
-        return ProblemError(422, describe_mistakes(error.errors()))
+        place = error.errors()[0]["loc"][1:2]
+        return ProblemError(
+            422, describe_mistakes(error.errors()), param=next(map(str, place), None)
+        )
     if isinstance(error, HTTPException):
         detail = _REMEDIES.get(error.status_code, error.detail)
         return ProblemError(error.status_code, detail, error.headers)
@@ -73,7 +90,8 @@ def as_problem(error: Exception) -> ProblemError:
     if status < 500:
         return ProblemError(status, str(error))
     retry = {"Retry-After": str(RETRY_AFTER_S)} if status == 503 else None
-    return ProblemError(status, report("A request", error), retry)
+    code = {"code": error.code} if isinstance(error, ModelError) else {}
+    return ProblemError(status, report("A request", error), retry, **code)
 
 
 def body_of(problem: ProblemError) -> dict[str, Any]:
@@ -82,8 +100,22 @@ def body_of(problem: ProblemError) -> dict[str, Any]:
     return plain.model_dump() | problem.fields
 
 
-def respond(error: Exception) -> JSONResponse:
+def openai_body_of(problem: ProblemError) -> dict[str, Any]:
+    other = "invalid_request_error" if problem.status < 500 else "server_error"
+    detail = OpenAIDetail(
+        message=str(problem),
+        type=_OPENAI_TYPES.get(problem.status, other),
+        param=problem.fields.get("param"),
+        code=problem.fields.get("code"),
+    )
+    return OpenAIProblem(error=detail).model_dump()
+
+
+def respond(error: Exception, path: str) -> JSONResponse:
     problem = as_problem(error)
+    if path.startswith(OPENAI_PREFIX):
+        status = 400 if problem.status == 422 else problem.status
+        return JSONResponse(openai_body_of(problem), status, problem.headers)
     return JSONResponse(body_of(problem), problem.status, problem.headers, MEDIA_TYPE)
 
 
@@ -99,7 +131,7 @@ def describe_mistakes(mistakes: Sequence[Any]) -> str:
 
 def handle_problems(app: FastAPI) -> None:
     async def handler(request: Request, error: Exception) -> JSONResponse:
-        return respond(error)
+        return respond(error, request.scope["path"])
 
     for kind in (NovabergError, RedisError, RequestValidationError, HTTPException):
         app.add_exception_handler(kind, handler)

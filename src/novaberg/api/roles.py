@@ -18,13 +18,17 @@ ADMIN_PREFIX = "/admin/"
 _OPENED: Mapping[tuple[str, str], tuple[KeyRole, ...]] = {
     ("POST", "/chat"): ("user",),
     ("POST", "/chat/stream"): ("user",),
+    ("POST", "/v1/chat/completions"): ("user",),
+    ("GET", "/v1/models"): ("user",),
+    ("GET", "/v1/models/{model:path}"): ("user",),
+    ("POST", "/mcp"): ("user", "auditor"),
     ("GET", "/canon"): ("user", "auditor"),
     ("GET", "/me"): ("user", "auditor"),
     ("GET", "/audit/verify"): ("auditor",),
     ("GET", "/audit/access"): ("user", "auditor"),
 }
-# They are asked again and again, and change and disclose nothing.
-_NOT_RECORDED = {("POST", "/admin/settle"), ("GET", "/me")}
+# They change and disclose nothing themselves. An MCP tool's reads come by as routes of their own.
+_NOT_RECORDED = {("POST", "/admin/settle"), ("GET", "/me"), ("POST", "/mcp")}
 # Reads that take everything along.
 _ALWAYS_RECORDED = {("GET", "/admin/backup"), ("GET", "/export/{user_id}")}
 

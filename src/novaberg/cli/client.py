@@ -19,7 +19,7 @@ CONNECT_TIMEOUT_S = 5.0
 Json = dict[str, Any]
 
 
-def _login_name() -> str:
+def login_name() -> str:
     try:
         return getpass.getuser()
     except (KeyError, OSError):
@@ -31,7 +31,7 @@ User = Annotated[
     typer.Option(
         "--user",
         "-u",
-        default_factory=_login_name,
+        default_factory=login_name,
         show_default="your login name",
         help="The person.",
     ),

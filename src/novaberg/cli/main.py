@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from novaberg.cli import admin, audit, chat, jobs, keys, memory, models, transfer
+from novaberg.cli import admin, audit, chat, jobs, keys, mcp, memory, models, transfer
 from novaberg.cli.importing.command import import_
 from novaberg.domain.errors import NovabergError
 from novaberg.settings import load_settings
@@ -89,6 +89,7 @@ for command in (
     transfer.backup,
     transfer.restore,
     transfer.export,
+    mcp.mcp,
 ):
     app.command()(command)
 app.command("import")(import_)

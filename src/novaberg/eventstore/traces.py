@@ -13,6 +13,8 @@ from novaberg.eventstore.format import decrypt, encrypt
 from novaberg.eventstore.log import ErasedMeanwhileError, require_keys
 from novaberg.eventstore.recorder import Clock
 
+HELD_FOR = timedelta(days=1)
+
 
 class TraceStore:
     def __init__(self, database: Database, clock: Clock, retention: timedelta) -> None:
@@ -28,9 +30,24 @@ class TraceStore:
         written_at: datetime | None = None,
     ) -> str:
         """Returns the hash for the log. `sources` are the keys of all that the trace quotes."""
+        return self._put(
+            user, trace, sources, (written_at or self._clock()) if self._retention else None
+        )
+
+    def hold(self, user: User, content: dict[str, Any], sources: Collection[UUID]) -> str:
+        """For what a worker is about to need and then drops. The retention does not apply."""
+        return self._put(user, content, sources, self._clock() - self._retention + HELD_FOR)
+
+    def _put(
+        self,
+        user: User,
+        trace: dict[str, Any],
+        sources: Collection[UUID],
+        written_at: datetime | None,
+    ) -> str:
         content = json.dumps(trace, sort_keys=True).encode()
         digest = user.digest(b"trace\x00" + content).hex()
-        if not self._retention:
+        if written_at is None:
             return digest
         encrypted = encrypt(user.key, zlib.compress(content), digest.encode())
         try:
@@ -39,11 +56,14 @@ class TraceStore:
                 require_keys(cursor, user, set(sources))
                 cursor.execute(
                     "INSERT INTO traces VALUES (%s, %s, %s, %s, %s) ON CONFLICT DO NOTHING",
-                    [digest, user.ref, list(sources), written_at or self._clock(), encrypted],
+                    [digest, user.ref, list(sources), written_at, encrypted],
                 )
         except ErasedMeanwhileError:
             pass  # It would quote what has just been forgotten.
         return digest
+
+    def drop(self, digest: str) -> None:
+        self._database.execute("DELETE FROM traces WHERE hash = %s", [digest])
 
     def get(self, user: User, digest: str) -> dict[str, Any] | None:
         """None once it has expired or was erased."""

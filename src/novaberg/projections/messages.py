@@ -2,7 +2,7 @@
 
 import hashlib
 
-from novaberg.domain.events.conversation import MessageSaid, SessionCondensed
+from novaberg.domain.events.conversation import MessageSaid, SessionCondensed, TurnAnswered
 from novaberg.domain.events.envelope import Event
 from novaberg.domain.events.people import MessageForgotten
 from novaberg.projections.projection import Projection, Rows, Table
@@ -18,6 +18,7 @@ MESSAGES = Table(
         "(pair_ref, position)",
         "(pair_ref, position) WHERE channel = 'chat'",
         "(pair_ref, said_at, position) WHERE role = 'user'",
+        "(text_hash)",
     ],
 )
 SUMMARIES = Table(
@@ -25,6 +26,7 @@ SUMMARIES = Table(
     "id uuid PRIMARY KEY, through uuid NOT NULL, summary text",
     ["(pair_ref, position)"],
 )
+SUPERSEDED = Table("superseded_replies", "id uuid NOT NULL", ["(pair_ref, position)", "(id)"])
 # Tells the processes that hold an index of the pair's messages to drop it.
 PURGES = Table("message_purges", "message_id uuid NOT NULL", ["(pair_ref, position)"])
 
@@ -44,6 +46,11 @@ def _condensed(rows: Rows, event: Event, condensed: SessionCondensed) -> None:
     rows.insert(SUMMARIES, event, id=event.id, through=condensed.through, summary=condensed.summary)
 
 
+def _answered(rows: Rows, event: Event, answered: TurnAnswered) -> None:
+    for reply_id in answered.supersedes:
+        rows.insert(SUPERSEDED, event, id=reply_id)
+
+
 def _forgotten(rows: Rows, event: Event, forgotten: MessageForgotten) -> None:
     rows.insert(PURGES, event, message_id=forgotten.message_id)
 
@@ -51,6 +58,11 @@ def _forgotten(rows: Rows, event: Event, forgotten: MessageForgotten) -> None:
 PROJECTION = Projection(
     "messages",
     1,
-    [MESSAGES, SUMMARIES, PURGES],
-    {MessageSaid: _said, SessionCondensed: _condensed, MessageForgotten: _forgotten},
+    [MESSAGES, SUMMARIES, SUPERSEDED, PURGES],
+    {
+        MessageSaid: _said,
+        SessionCondensed: _condensed,
+        TurnAnswered: _answered,
+        MessageForgotten: _forgotten,
+    },
 )

@@ -3,7 +3,13 @@
 from enum import StrEnum
 from uuid import UUID
 
-from novaberg.domain.events.conversation import MessageSaid, TurnAnswered, TurnEnded, TurnFailed
+from novaberg.domain.events.conversation import (
+    MessageSaid,
+    ReplyRequested,
+    TurnAnswered,
+    TurnEnded,
+    TurnFailed,
+)
 from novaberg.domain.events.envelope import Event
 from novaberg.domain.events.knowledge import MessageRead
 from novaberg.projections.projection import Projection, Rows, Table
@@ -16,10 +22,20 @@ class Work(StrEnum):
     MODEL = "model"
 
 
+# For a reply that is asked for again, `message_id` is the id of that request.
 OWED = Table(
     "owed",
     "work text NOT NULL, message_id uuid NOT NULL, PRIMARY KEY (message_id, work)",
     ["(pair_ref, work, position)"],
+)
+# Kept here, so that no worker can see a message without the request that came with it.
+REQUESTS = Table(
+    "reply_requests",
+    """
+    owed_id uuid PRIMARY KEY, id uuid NOT NULL, message_id uuid NOT NULL, place uuid NOT NULL,
+    near uuid NOT NULL
+    """,
+    ["(pair_ref, place)", "(near)", "(message_id)"],
 )
 
 
@@ -31,9 +47,17 @@ def _said(rows: Rows, event: Event, said: MessageSaid) -> None:
             rows.insert(OWED, event, work=Work.MODEL, message_id=event.id)
 
 
+def _requested(rows: Rows, event: Event, requested: ReplyRequested) -> None:
+    owed_id = event.id if requested.again else requested.message_id
+    columns = requested.model_dump(include={"message_id", "place", "near"})
+    rows.insert(REQUESTS, event, owed_id=owed_id, id=event.id, **columns)
+    if requested.again:
+        rows.insert(OWED, event, work=Work.REPLY, message_id=owed_id)
+
+
 def _turn_ended(rows: Rows, event: Event, ended: TurnEnded) -> None:
-    for message_id in ended.message_ids:
-        _done(rows, Work.REPLY, message_id)
+    for owed_id in ended.owed_ids:
+        _done(rows, Work.REPLY, owed_id)
 
 
 def _read(rows: Rows, event: Event, read: MessageRead) -> None:
@@ -47,6 +71,12 @@ def _done(rows: Rows, work: str, message_id: UUID) -> None:
 PROJECTION = Projection(
     "owed",
     1,
-    [OWED],
-    {MessageSaid: _said, TurnAnswered: _turn_ended, TurnFailed: _turn_ended, MessageRead: _read},
+    [OWED, REQUESTS],
+    {
+        MessageSaid: _said,
+        ReplyRequested: _requested,
+        TurnAnswered: _turn_ended,
+        TurnFailed: _turn_ended,
+        MessageRead: _read,
+    },
 )

@@ -4,6 +4,7 @@ from collections.abc import Collection
 from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
+from hashlib import sha256
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -16,10 +17,20 @@ from novaberg.eventstore.database import Database
 from novaberg.projections.owed import Work
 from novaberg.readmodels.view import View
 
+# A text that was said more often than this is no secret.
+MAX_COPIES = 10
 COLUMNS = """
     m.id, m.position, m.caller_id, m.role, m.text, m.said_at, m.zone, m.channel, m.name,
     m.conversation, m.turn_id, m.known_at
 """
+
+
+def stands(message_id: str) -> str:
+    """A condition on that column: no regenerated reply has taken the message's place."""
+    return f"""NOT EXISTS (
+        SELECT FROM superseded_replies gone
+        WHERE gone.id = {message_id} AND gone.known_at <= %(known_at)s OFFSET 0
+    )"""
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -54,6 +65,21 @@ def by_id(view: View, ids: Collection[UUID]) -> dict[UUID, Message]:
         ids=list(ids),
     )
     return {row["id"]: Message(**row) for row in rows}
+
+
+def with_texts(view: View, texts: Collection[str]) -> list[Message]:
+    """The messages that are one of the texts, oldest first."""
+    rows = view.rows(
+        f"""
+        SELECT {COLUMNS} FROM unnest(%(hashes)s::bytea[]) wanted, LATERAL (
+            SELECT * FROM (SELECT * FROM messages WHERE text_hash = wanted OFFSET 0) same
+            WHERE pair_ref = %(pair)s ORDER BY position DESC LIMIT %(copies)s
+        ) m ORDER BY m.position
+        """,
+        hashes=[sha256(text.encode()).digest() for text in set(texts)],
+        copies=MAX_COPIES,
+    )
+    return [Message(**row) for row in rows]
 
 
 def by_public_id(view: View, pair: Pair, public_id: str) -> Message:

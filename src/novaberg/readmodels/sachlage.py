@@ -18,7 +18,7 @@ from novaberg.eventstore.database import Database
 from novaberg.projections.owed import Work
 from novaberg.projections.sachlage import Due
 from novaberg.readmodels import timeline
-from novaberg.readmodels.messages import COLUMNS, Message
+from novaberg.readmodels.messages import COLUMNS, Message, stands
 from novaberg.readmodels.view import View
 
 ENTRIES_PER_TITLE = 3
@@ -208,11 +208,13 @@ def talk_around(
         f"""
         (SELECT {COLUMNS} FROM messages m
         WHERE pair_ref = %(pair)s AND channel = 'chat' AND position < %(first)s
+            AND {stands("m.id")}
         ORDER BY position DESC LIMIT %(limit)s)
         UNION ALL
         (SELECT {COLUMNS} FROM messages m
         WHERE pair_ref = %(pair)s AND channel = 'chat' AND position > %(first)s AND turn_id IN
             (SELECT turn_id FROM turn_messages WHERE message_id = ANY(%(ids)s))
+            AND {stands("m.id")}
         ORDER BY position LIMIT %(replies)s)
         """,
         first=batch[0].position,

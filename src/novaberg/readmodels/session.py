@@ -6,7 +6,7 @@ from uuid import UUID
 
 from novaberg.domain.session import session_start
 from novaberg.eventstore.database import Database
-from novaberg.readmodels.messages import COLUMNS, Message
+from novaberg.readmodels.messages import COLUMNS, Message, stands
 from novaberg.readmodels.view import View
 
 # Reached only while summaries are overdue.
@@ -37,7 +37,7 @@ def window(view: View, now: datetime) -> Window:
         FROM (
             SELECT * FROM messages
             WHERE pair_ref = %(pair)s AND channel = 'chat' AND position > %(after)s
-                AND known_at <= %(known_at)s
+                AND known_at <= %(known_at)s AND {stands("messages.id")}
             ORDER BY position DESC LIMIT %(limit)s
         ) m LEFT JOIN turn_messages t ON t.message_id = m.id AND t.known_at <= %(known_at)s
         ORDER BY m.position

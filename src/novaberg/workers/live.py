@@ -8,12 +8,27 @@ from uuid import UUID
 from redis import RedisError
 
 from novaberg.bootstrap import Backend
+from novaberg.domain.events.conversation import TurnAnswered
 
 Notice = dict[str, Any]
 
 
 def channel(backend: Backend, pair_ref: UUID | str) -> str:
     return f"{backend.namespace}:live:{pair_ref}"
+
+
+def about_reply(ending: TurnAnswered) -> Notice:
+    """The fields of a `reply` notice that the turn's ending holds."""
+    usage = {
+        "input_tokens": sum(call.input_tokens for call in ending.calls),
+        "output_tokens": sum(call.output_tokens for call in ending.calls),
+    }
+    return {
+        "origin": ending.origin,
+        "usage": usage,
+        "cut_off": ending.cut_off,
+        "supersedes": [str(reply_id) for reply_id in ending.supersedes],
+    }
 
 
 def publish(backend: Backend, pair_ref: UUID, notice: Notice) -> None:

@@ -12,14 +12,12 @@ from fastapi.responses import StreamingResponse
 from pydantic import BaseModel
 
 from novaberg.api.access import Caller, Calling
-from novaberg.api.conversation import Prompt, follow, open_pair, take_in
+from novaberg.api.conversation import STREAM_HEADERS, Prompt, follow, open_pair, problem_of, take_in
 from novaberg.api.fields import Id
-from novaberg.api.problems import ProblemError, body_of
+from novaberg.api.problems import body_of
 from novaberg.workers.live import Notice
 
 router = APIRouter(tags=["chat"])
-
-_STATUS_OF_FAILURE = {"internal": 500, "forgotten": 409}
 
 
 class ChatRequest(Prompt):
@@ -39,7 +37,7 @@ async def chat(body: ChatRequest, caller: Calling, request: Request) -> ChatRepl
     """Say something and wait for the reply. Messages sent in quick succession share one."""
     *_, ending = [notice async for notice in await _turn(body, caller, request)]
     if ending["type"] == "failure":
-        raise _problem(ending)
+        raise problem_of(ending)
     return ChatReply(**ending)
 
 
@@ -57,12 +55,11 @@ async def chat_stream(body: ChatRequest, caller: Calling, request: Request) -> S
             if notice["type"] == "reply":
                 yield _event("done", ChatReply(**notice).model_dump(mode="json"))
             elif notice["type"] == "failure":
-                yield _event("error", body_of(_problem(notice)))
+                yield _event("error", body_of(problem_of(notice)))
             else:
                 yield _event(notice.pop("type"), notice)
 
-    headers = {"Cache-Control": "no-store", "X-Accel-Buffering": "no"}
-    return StreamingResponse(events(), media_type="text/event-stream", headers=headers)
+    return StreamingResponse(events(), media_type="text/event-stream", headers=STREAM_HEADERS)
 
 
 async def _turn(body: ChatRequest, caller: Caller, request: Request) -> AsyncIterator[Notice]:
@@ -79,11 +76,6 @@ async def _turn(body: ChatRequest, caller: Caller, request: Request) -> AsyncIte
                 yield notice | {"message_id": accepted.public_id}
 
     return until_the_end()
-
-
-def _problem(failure: Notice) -> ProblemError:
-    fields = {key: value for key, value in failure.items() if key not in ("type", "detail")}
-    return ProblemError(_STATUS_OF_FAILURE.get(failure["code"], 503), failure["detail"], **fields)
 
 
 def _event(name: str, data: dict[str, Any]) -> str:

@@ -27,6 +27,38 @@ class MessageSaid(Payload):
     mode: str | None = None
 
 
+class ReplyOptions(Value):
+    """What is unset stays as the connector has it."""
+
+    max_tokens: int | None = None
+    temperature: float | None = None
+    top_p: float | None = None
+    top_k: int | None = None
+    min_p: float | None = None
+    repeat_penalty: float | None = None
+    presence_penalty: float | None = None
+    frequency_penalty: float | None = None
+    seed: int | None = None
+    stop: tuple[str, ...] | None = None
+
+
+class ReplyRequested(Payload):
+    """A front end asks for the reply to a message, or `again` for another one.
+
+    `place` is a keyed hash of the chat up to the message, and `near` of its last two entries.
+    The system prompt and the history wait in the trace store, under `brief_hash`.
+    """
+
+    event_name = "reply.requested"
+
+    message_id: UUID
+    again: bool
+    place: UUID
+    near: UUID
+    options: ReplyOptions
+    brief_hash: str | None = None
+
+
 class ModelCall(Value):
     """The exact prompt and output are in the trace store, under `trace_hash`."""
 
@@ -50,19 +82,29 @@ class StageRun(Value):
 
 
 class TurnEnded(Payload):
-    """Holds no conversation content, so that it outlasts a forgotten message."""
+    """Holds no conversation content, so that it outlasts a forgotten message.
+
+    `again_for` is the request on which the message, which has had a turn, got this one.
+    """
 
     message_ids: tuple[UUID, ...]
+    again_for: UUID | None = None
     origin: Literal["user", "impulse"] = "user"
     mode: str
     started_at: Instant
     stages: tuple[StageRun, ...] = ()
+
+    @property
+    def owed_ids(self) -> tuple[UUID, ...]:
+        return (self.again_for,) if self.again_for else self.message_ids
 
 
 class TurnAnswered(TurnEnded):
     event_name = "turn.answered"
 
     reply_id: UUID
+    supersedes: tuple[UUID, ...] = ()
+    cut_off: bool = False
     recalled: tuple[UUID, ...] = ()
     facts: tuple[UUID, ...] = ()
     calls: tuple[ModelCall, ...] = ()

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from novaberg.domain.living.kzg import LONGEST_LIFE, MIN_SHARED_TOPICS, KzgEntry
 from novaberg.readmodels.living.gists import GIST_COLUMNS, MOVED, gist_of
+from novaberg.readmodels.messages import stands
 from novaberg.readmodels.view import View
 
 # Only so many of the newest entries can be reinforced, however many an import has made live.
@@ -54,8 +55,9 @@ def by_id(view: View, ids: Collection[UUID]) -> list[StoredEntry]:
 
 def live(view: View, now: datetime, after: tuple[int, int]) -> Iterator[StoredEntry]:
     """Those that have neither expired nor become a node, in the order in which they were made."""
-    query = """
+    query = f"""
         SELECT * FROM kzg WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s
+            AND {stands("kzg.message_id")}
             AND (position, ordinal) > (%(position)s, %(ordinal)s)
             AND (said_at > %(since)s OR id IN (
                 SELECT entry_id FROM kzg_reinforcements WHERE pair_ref = %(pair)s AND at > %(since)s

@@ -13,6 +13,7 @@ from novaberg.domain.living.spreading import Edge
 from novaberg.eventstore.database import Queries
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.living.gists import GIST_COLUMNS, MOVED, gist_of
+from novaberg.readmodels.messages import stands
 from novaberg.readmodels.view import View
 
 # Of the nodes about an entity, the most present are among its newest and the lately used.
@@ -28,8 +29,10 @@ _NODES = f"""
     ) touched
     WHERE g.known_at <= %(known_at)s ORDER BY g.position
 """
+_STANDS = stands("lzg_knoten.message_id")
 # OFFSET 0 keeps these index look-ups, whatever the planner believes about a new pair.
-_NODE = "LATERAL (SELECT * FROM lzg_knoten WHERE id = {} OFFSET 0) n"
+_ANY_NODE = "LATERAL (SELECT * FROM lzg_knoten WHERE id = {} OFFSET 0) n"
+_NODE = _ANY_NODE.format(f"{{}} AND {_STANDS}")
 _DRAWING = """
     FROM lzg_drawings WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s
     ORDER BY position DESC LIMIT 1
@@ -63,7 +66,7 @@ def page(view: View, after: int, limit: int) -> list[StoredNode]:
     rows = _rows(
         view,
         "SELECT * FROM lzg_knoten WHERE pair_ref = %(pair)s AND position > %(after)s"
-        " AND known_at <= %(known_at)s ORDER BY position LIMIT %(limit)s",
+        f" AND known_at <= %(known_at)s AND {_STANDS} ORDER BY position LIMIT %(limit)s",
         after=after,
         limit=limit,
     )
@@ -71,7 +74,7 @@ def page(view: View, after: int, limit: int) -> list[StoredNode]:
 
 
 def by_id(view: View, ids: Collection[UUID]) -> dict[UUID, Node]:
-    query = f"SELECT n.* FROM unnest(%(ids)s::uuid[]) wanted, {_NODE.format('wanted')}"
+    query = f"SELECT n.* FROM unnest(%(ids)s::uuid[]) wanted, {_ANY_NODE.format('wanted')}"
     return {row["id"]: _node(row) for row in _rows(view, query, ids=list(ids))} if ids else {}
 
 

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from novaberg.domain.events.living import Gist
 from novaberg.readmodels.fakten import Fakten
+from novaberg.readmodels.messages import stands
 from novaberg.readmodels.relevant import stated_in
 from novaberg.readmodels.view import View
 
@@ -25,9 +26,10 @@ def _answered(view: View, reply_ids: Collection[UUID]) -> dict[UUID, UUID]:
     if not reply_ids:
         return {}
     rows = view.rows(
-        """
+        f"""
         SELECT reply.id, before.id AS answered FROM messages reply, LATERAL (
             SELECT id FROM messages WHERE pair_ref = %(pair)s AND position < reply.position
+                AND {stands("messages.id")}
             ORDER BY position DESC LIMIT 1
         ) before WHERE reply.id = ANY(%(ids)s)
         """,

@@ -9,6 +9,7 @@ from bisect import bisect_right
 from collections import OrderedDict
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
@@ -25,18 +26,24 @@ _STATE = """
     SELECT
         (SELECT max(position) FROM messages WHERE pair_ref = %(pair)s) AS newest,
         (SELECT max(position) FROM message_purges WHERE pair_ref = %(pair)s) AS purged,
+        (SELECT max(position) FROM superseded_replies WHERE pair_ref = %(pair)s) AS superseded,
         (SELECT position FROM vector_progress WHERE pair_ref = %(pair)s AND embedder = %(embedder)s)
             AS embedded
 """
 
 
 class LoadedIndex:
-    """`positions` gives the log position of the message in each row."""
+    """`positions` gives the log position of the message in each row.
+
+    `superseded` holds those of the replies that were regenerated, and when that was known.
+    """
 
     def __init__(self, purged: int | None, embedder: str | None) -> None:
         self.index = PairIndex()
         self.positions: list[int] = []
         self.embedded_through = 0
+        self.superseded: list[tuple[int, datetime]] = []
+        self.superseded_through = 0
         self.purged = purged
         self.embedder = embedder
 
@@ -77,6 +84,7 @@ class IndexCache:
                 loaded.embedder, loaded.embedded_through = embedder, 0
             size = (len(loaded.positions), loaded.embedded_through)
             self._add_messages(pair, loaded, state["newest"] or 0)
+            self._add_superseded(pair, loaded, state["superseded"] or 0)
             if embedder:
                 self._add_vectors(pair, loaded, embedder, state["embedded"] or 0)
             slot.loaded = loaded
@@ -124,6 +132,16 @@ class IndexCache:
                 for row in rows
             )
             loaded.positions += [row["position"] for row in rows]
+
+    def _add_superseded(self, pair: Pair, loaded: LoadedIndex, newest: int) -> None:
+        if loaded.superseded_through < newest:
+            rows = self._database.rows(
+                "SELECT m.position, s.known_at FROM superseded_replies s JOIN messages m USING (id)"
+                " WHERE s.pair_ref = %s AND s.position > %s AND s.position <= %s",
+                [pair.ref, loaded.superseded_through, newest],
+            )
+            loaded.superseded += [(row["position"], row["known_at"]) for row in rows]
+            loaded.superseded_through = newest
 
     def _add_vectors(self, pair: Pair, loaded: LoadedIndex, embedder: str, embedded: int) -> None:
         while loaded.embedded_through < embedded:

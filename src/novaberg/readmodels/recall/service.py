@@ -72,7 +72,8 @@ class Recall:
                     self._pool.submit(embedder.embed_query, text) if embedder and text else None
                 )
                 meanwhile()
-                excluded = (loaded.row_of(message.position) for message in exclude)
+                hidden = [position for position, at in loaded.superseded if at <= view.known_at]
+                excluded = map(loaded.row_of, [*hidden, *(one.position for one in exclude)])
                 hits = loaded.index.search(
                     Question(question, asked_at, (lambda _: vector.result()) if vector else None),
                     limit=limit,

@@ -175,7 +175,7 @@ class _Reinterpretation:
                 continue
             asking = Asking(backend, pair, view, message)
             try:
-                asking.ask(keep_trace=not self._order.dry_run)
+                asking.ask(caller="reinterpret", keep_trace=not self._order.dry_run)
             except GaveWayError:
                 continue
             except ModelError as error:

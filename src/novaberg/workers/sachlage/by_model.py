@@ -71,7 +71,7 @@ class _Update:
         self._talk = [Said(one.id, one.role, one.text, one in new) for one in self._shown]
         written = [one.text for one in self._shown if one.role == "user"]
         language = language_of(backend.preferences(pair.user).language, written)
-        self._analyst = Analyst(backend, pair, language)
+        self._analyst = Analyst(backend, pair, language, self._turn_id)
         self._stages: list[StageRun] = []
 
     def run(self) -> None:

@@ -66,6 +66,7 @@ def _brought_up(
     )
     about = lzg.about(fakten, turn.anchors[: spreading.MAX_ANCHORS])
     shown = [*(one.message for one in turn.memories), *turn.session.entries, *turn.messages]
+    shown += [*turn.on_screen, *turn.supersedes]
     taken = {node.id for node in starts} | {message.id for message in shown}
     candidates = {
         node.id: node

@@ -3,7 +3,7 @@
 from novaberg.domain.facts.validity import Fact
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.readmodels.relevant import Findings, Search, find
-from novaberg.workers.turn.prompt import history_that_fits, is_small
+from novaberg.workers.turn.prompt import is_small, quoted_history
 from novaberg.workers.turn.state import Turn
 
 MEMORIES = 8
@@ -29,7 +29,7 @@ def gather_context(turn: Turn) -> str:
         question=_question(turn),
         now=turn.now,
         limit=MEMORIES_FOR_SMALL_MODELS if small else MEMORIES,
-        exclude=[*history_that_fits(turn), *turn.messages],
+        exclude=[*quoted_history(turn), *turn.messages, *turn.supersedes],
         always=() if small else ALWAYS_IN_MIND,
         for_a_turn=True,
         nearby=not small,
@@ -59,7 +59,7 @@ def _question(turn: Turn) -> str:
     if len(text) > QUESTION_CHARACTERS:
         half = QUESTION_CHARACTERS // 2
         return f"{text[:half]}\n{text[-half:]}"
-    last = next((entry for entry in reversed(turn.session.entries) if entry.role == "user"), None)
+    last = next((entry for entry in reversed(turn.talk) if entry.role == "user"), None)
     if last and len(content_words(split_words(text), turn.language)) <= FOLLOW_UP_WORDS:
         return f"{last.text[-QUESTION_CHARACTERS // 2 :]}\n{text}"
     return text

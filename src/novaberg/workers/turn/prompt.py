@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TypeVar
 from uuid import UUID
 
+from novaberg.domain.front_ends import Spoken
 from novaberg.ollama.connectors import Role
 from novaberg.ollama.gateway import ChatMessage
 from novaberg.ollama.tokens import estimate_tokens
@@ -16,10 +17,13 @@ from novaberg.readmodels.messages import Message
 from novaberg.workers.calls import quoted
 from novaberg.workers.excerpts import shortened
 from novaberg.workers.turn.lines import clock_line, entry_lines, fact_lines, memory_lines
+from novaberg.workers.turn.options import reply_tokens
 from novaberg.workers.turn.state import Line, Turn
 
 # Below this budget a model is also too weak to pick the answer out of a long prompt.
 SMALL_BUDGET_TOKENS = 4000
+# A front end's instructions and notes come off the budget first.
+BRIEF_SHARE = 0.45
 # The most that each part may take of the budget. The person's words get all that is left.
 SUMMARY_SHARE = 0.08
 HISTORY_SHARE = 0.3
@@ -47,14 +51,22 @@ class Prompt:
 
 
 def is_small(turn: Turn) -> bool:
-    return _budget(turn) < SMALL_BUDGET_TOKENS
+    gateway = turn.backend.gateway
+    return gateway.prompt_budget(Role.CHAT, gateway.connector.reply_tokens) < SMALL_BUDGET_TOKENS
 
 
-def history_that_fits(turn: Turn) -> list[Message]:
-    """The newest entries of the session. Recall is free to find the others."""
+def quoted_history(turn: Turn) -> list[Message]:
+    """The messages that the prompt shows as the talk. Recall is free to find the others."""
+    history = _history(turn)
+    texts = {entry.text for entry in history}
+    stored = [entry for entry in history if isinstance(entry, Message)]
+    return stored + [message for message in turn.on_screen if message.text in texts]
+
+
+def _history(turn: Turn) -> list[Message | Spoken]:
     room = _history_room(turn)
     newest_first = _as_many_as_fit(
-        ((entry, _history_text(entry, room)) for entry in reversed(turn.session.entries)), room
+        ((entry, _history_text(entry, room)) for entry in reversed(turn.talk)), room
     )
     return newest_first[::-1]
 
@@ -62,10 +74,13 @@ def history_that_fits(turn: Turn) -> list[Message]:
 def build_prompt(turn: Turn) -> Prompt:
     budget, small, blocks = _budget(turn), is_small(turn), turn.blocks
     system = [blocks("persona", character=turn.pair.character_id.title())]
+    instructions, clients_notes = _brief(turn)
+    if instructions:
+        system.append(blocks("instructions", instructions=instructions))
     if turn.session.summary:
         summary = shortened(quoted(turn.session.summary), int(budget * SUMMARY_SHARE))
         system.append(blocks("summary", summary=summary))
-    history = history_that_fits(turn)
+    history = _history(turn)
 
     limit = MAX_FACTS_FOR_SMALL_MODELS if small else MAX_FACTS
     facts = _fitting(fact_lines(turn)[:limit], budget * FACTS_SHARE)
@@ -85,12 +100,13 @@ def build_prompt(turn: Turn) -> Prompt:
         ChatMessage("system", "\n\n".join(system)),
         *(ChatMessage(entry.role, _history_text(entry, room)) for entry in history),
     ]
-    if notes := "\n\n".join(filter(None, context)):
+    if notes := "\n\n".join(filter(None, [*context, clients_notes])):
         messages.append(ChatMessage("system", notes))
     used = sum(estimate_tokens(message.content) + TOKENS_PER_ENTRY for message in messages)
-    messages.append(ChatMessage("user", shortened(turn.text, budget - used - TOKENS_PER_ENTRY)))
+    left = _whole_budget(turn) - used - TOKENS_PER_ENTRY
+    messages.append(ChatMessage("user", shortened(turn.text, left)))
 
-    sources = {entry.id for entry in (*history, *turn.messages)}
+    sources = {entry.id for entry in (*quoted_history(turn), *turn.messages)}
     sources |= {key for lines in sections.values() for line in lines for key in line.sources}
     sources |= {turn.session.summary_id} if turn.session.summary_id else set()
     return Prompt(
@@ -98,16 +114,30 @@ def build_prompt(turn: Turn) -> Prompt:
     )
 
 
-def _budget(turn: Turn) -> int:
+def _whole_budget(turn: Turn) -> int:
     gateway = turn.backend.gateway
-    return gateway.prompt_budget(Role.CHAT, gateway.connector.reply_tokens)
+    return gateway.prompt_budget(Role.CHAT, reply_tokens(gateway, turn.options))
+
+
+def _budget(turn: Turn) -> int:
+    return _whole_budget(turn) - sum(estimate_tokens(part) for part in _brief(turn) if part)
+
+
+def _brief(turn: Turn) -> tuple[str, str]:
+    """Where both are long, each gets half of the room."""
+    instructions, notes = turn.brief.instructions, turn.brief.notes
+    if not (instructions or notes):
+        return "", ""
+    room = int(_whole_budget(turn) * BRIEF_SHARE)
+    instructions = shortened(instructions, max(room // 2, room - estimate_tokens(notes)))
+    return instructions, shortened(notes, room - estimate_tokens(instructions))
 
 
 def _history_room(turn: Turn) -> int:
     return min(int(_budget(turn) * HISTORY_SHARE), MAX_HISTORY_TOKENS)
 
 
-def _history_text(entry: Message, room: int) -> str:
+def _history_text(entry: Message | Spoken, room: int) -> str:
     return shortened(entry.text, room // 2)
 
 

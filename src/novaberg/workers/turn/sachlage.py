@@ -33,6 +33,9 @@ def picture(turn: Turn) -> str | None:
     answered: list[Case] = []
     spotted: list[Spotted] = []
     for message in turn.messages:
+        if turn.again_for:
+            spotted += clarifier.meant(message, turn.now)
+            continue
         answered += filter(None, [clarifier.take_answer(message)])
         spotted += clarifier.bind(message)
     turn.drafts += clarifier.drafts

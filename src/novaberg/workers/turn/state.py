@@ -7,9 +7,10 @@ from functools import cached_property
 from uuid import UUID
 
 from novaberg.bootstrap import Backend
-from novaberg.domain.events.conversation import ModelCall, StageRun
+from novaberg.domain.events.conversation import ModelCall, ReplyOptions, StageRun
 from novaberg.domain.events.envelope import Draft
 from novaberg.domain.facts.validity import Fact
+from novaberg.domain.front_ends import Brief, Spoken
 from novaberg.domain.identity import Pair
 from novaberg.domain.text.language import Language
 from novaberg.domain.timeline import Entry
@@ -44,6 +45,8 @@ class Section:
 class Turn:
     """`now` is in the user's zone. `session` holds the talk before `messages`.
 
+    A front end may set `options` and `brief`, and `on_screen` are the messages in its history.
+    With `again_for`, the reply takes the place of those in `supersedes`.
     `anchors` are the entities that the talk is about. `drafts` are recorded with the reply.
     """
 
@@ -57,6 +60,12 @@ class Turn:
     blocks: Blocks
     mode: str = "fast"
 
+    options: ReplyOptions = field(default_factory=ReplyOptions)
+    brief: Brief = field(default_factory=Brief)
+    on_screen: list[Message] = field(default_factory=list)
+    again_for: UUID | None = None
+    supersedes: list[Message] = field(default_factory=list)
+
     memories: list[Memory] = field(default_factory=list)
     outdated: dict[UUID, tuple[Standing, str]] = field(default_factory=dict)
     facts: list[Fact] = field(default_factory=list)
@@ -68,6 +77,7 @@ class Turn:
     drafts: list[Draft] = field(default_factory=list)
 
     reply: str = ""
+    cut_off: bool = False
     recalled: tuple[UUID, ...] = ()
     shown_facts: tuple[UUID, ...] = ()
     calls: list[ModelCall] = field(default_factory=list)
@@ -81,6 +91,11 @@ class Turn:
     @property
     def text(self) -> str:
         return "\n".join(message.text for message in self.messages)
+
+    @property
+    def talk(self) -> Sequence[Message | Spoken]:
+        """What came before: as the person has it on screen, or else as the session has it."""
+        return self.brief.history or self.session.entries
 
     def tell(self, kind: str, **fields: object) -> None:
         """Send a notice to all clients of the pair."""

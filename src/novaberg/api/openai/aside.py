@@ -1,0 +1,110 @@
+"""A front end's own work, such as a title or a summary: answered with no memory, and not stored.
+
+Its text may enter neither the log nor a queue, so the API process calls the model itself.
+"""
+
+import asyncio
+import threading
+import time
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+from typing import Any
+
+from novaberg.api.openai.answers import Ending, Pieces
+from novaberg.bootstrap import Backend
+from novaberg.domain.events.conversation import ReplyOptions
+from novaberg.domain.front_ends import Sent
+from novaberg.ollama.connectors import Role
+from novaberg.ollama.errors import GaveWayError
+from novaberg.ollama.gateway import ChatMessage
+from novaberg.ollama.tokens import estimate_tokens
+from novaberg.projections.owed import Work
+from novaberg.readmodels.messages import pairs_owed
+from novaberg.workers.excerpts import shortened
+from novaberg.workers.turn.options import reply_tokens, sampling
+
+CALLER = "front_end"
+AT_ONCE = 4
+TURNS_GO_FIRST_FOR_S = 60.0
+TRY_AGAIN_AFTER_S = 0.1
+FIRST_MESSAGE_SHARE = 0.4
+
+# Apart from the request threads, which slow model calls must not use up.
+_THREADS = ThreadPoolExecutor(AT_ONCE, thread_name_prefix="aside")
+
+
+@dataclass(frozen=True, slots=True)
+class Aside:
+    """Nobody watches a `background` job, so it gives way to turns, and comes in one piece."""
+
+    sent: Sequence[Sent]
+    options: ReplyOptions
+    json_schema: dict[str, Any] | None
+    background: bool
+
+
+async def answer(backend: Backend, aside: Aside) -> Pieces:
+    loop, abandoned = asyncio.get_running_loop(), threading.Event()
+    tokens: asyncio.Queue[str | None] = asyncio.Queue()
+
+    def on_token(token: str) -> None:
+        loop.call_soon_threadsafe(tokens.put_nowait, token)
+
+    call = loop.run_in_executor(_THREADS, _call, backend, aside, on_token, abandoned)
+    call.add_done_callback(lambda _: tokens.put_nowait(None))
+    try:
+        while (token := await tokens.get()) is not None:
+            yield token
+        yield await call
+    finally:
+        abandoned.set()
+        call.cancel()
+
+
+def _call(
+    backend: Backend, aside: Aside, on_token: Callable[[str], None], abandoned: threading.Event
+) -> Ending:
+    max_tokens = reply_tokens(backend.gateway, aside.options)
+    prompt = _fitted(aside.sent, backend.gateway.prompt_budget(Role.CHAT, max_tokens))
+    patient_until = time.monotonic() + (TURNS_GO_FIRST_FOR_S if aside.background else 0)
+
+    def a_turn_goes_first() -> bool:
+        return time.monotonic() < patient_until and bool(pairs_owed(backend.database, Work.REPLY))
+
+    while True:
+        while a_turn_goes_first() and not abandoned.wait(TRY_AGAIN_AFTER_S):
+            pass
+        try:
+            done = backend.gateway.complete(
+                Role.CHAT,
+                prompt,
+                on_token=None if aside.background else on_token,
+                max_tokens=max_tokens,
+                sampling=sampling(aside.options),
+                give_way=lambda: abandoned.is_set() or a_turn_goes_first(),
+                caller=CALLER,
+            )
+        except GaveWayError:
+            if abandoned.is_set():
+                raise
+        else:
+            cut_off = done.finish_reason == "length"
+            return Ending(done.text, cut_off, done.input_tokens, done.output_tokens)
+
+
+def _fitted(sent: Sequence[Sent], room: int) -> list[ChatMessage]:
+    """The opening instructions, and as much of the end as there is room for."""
+    opening = []
+    if len(sent) > 1 and sent[0].role == "system":
+        others = sum(estimate_tokens(one.text) for one in sent[1:])
+        text = shortened(sent[0].text, max(int(room * FIRST_MESSAGE_SHARE), room - others))
+        opening, sent = [ChatMessage("system", text)], sent[1:]
+        room -= estimate_tokens(text)
+    newest_first = [ChatMessage(sent[-1].role, shortened(sent[-1].text, room))]
+    room -= estimate_tokens(newest_first[0].content)
+    for one in reversed(sent[:-1]):
+        if (room := room - estimate_tokens(one.text)) < 0:
+            break
+        newest_first.append(ChatMessage(one.role, one.text))
+    return opening + newest_first[::-1]

@@ -1,0 +1,42 @@
+"""A completion that is a turn of the pair's talk."""
+
+from contextlib import ExitStack
+from uuid import UUID
+
+from fastapi.concurrency import run_in_threadpool
+
+from novaberg.api.access import Caller
+from novaberg.api.conversation import Accepted, call_for_turn, follow, problem_of
+from novaberg.api.hub import Hub
+from novaberg.api.openai.answers import Ending, Pieces
+from novaberg.commands.requests import Ask, request_reply
+from novaberg.domain.identity import Pair, storable
+from novaberg.workers.turn.opening import turn_id
+
+
+async def take_turn(caller: Caller, hub: Hub, pair: Pair, ask: Ask) -> tuple[UUID | None, Pieces]:
+    with ExitStack() as stack:
+        notices = stack.enter_context(hub.listening(pair.ref))
+        accepted = await run_in_threadpool(_take_in, caller, pair, ask)
+        listening = stack.pop_all()
+
+    async def pieces() -> Pieces:
+        with listening:
+            async for notice in follow(caller, accepted, notices):
+                if notice["type"] == "token":
+                    yield storable(notice["text"])
+                elif notice["type"] == "reply":
+                    yield Ending(notice["reply"], notice["cut_off"], **notice["usage"])
+                elif notice["type"] == "failure":
+                    raise problem_of(notice)
+
+    return accepted.turn_id, pieces()
+
+
+def _take_in(caller: Caller, pair: Pair, ask: Ask) -> Accepted:
+    made = request_reply(caller.backend, caller.backend.traces, pair, ask, caller.actor)
+    accepted = Accepted(
+        pair, made.owed_id, made.public_id, made.position, made.again, turn_id(pair, made.owed_id)
+    )
+    call_for_turn(caller, accepted, made.text)
+    return accepted

@@ -1,0 +1,125 @@
+"""The routes that OpenAI-compatible front ends call."""
+
+from typing import Annotated
+from uuid import UUID, uuid4
+
+from fastapi import APIRouter, Header, Request
+from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import StreamingResponse
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Caller, Calling
+from novaberg.api.conversation import STREAM_HEADERS, require_chat_model
+from novaberg.api.fields import Label, PairBody
+from novaberg.api.openai import aside
+from novaberg.api.openai.answers import Completion, Heading, ModelOut, ModelsOut, chunks, whole
+from novaberg.api.openai.requests import CompletionRequest
+from novaberg.api.openai.turns import take_turn
+from novaberg.api.problems import ProblemError
+from novaberg.commands.requests import Ask
+from novaberg.domain.errors import InvalidInputError
+from novaberg.domain.front_ends import Chat, is_background_job, read_chat
+from novaberg.domain.identity import DEFAULT_CHARACTER, MAX_MESSAGE_CHARACTERS, check_id
+
+router = APIRouter(prefix="/v1", tags=["OpenAI protocol"])
+
+
+class Hints(BaseModel):
+    """What a front end may tell in headers. An empty one, or a bare template, tells nothing."""
+
+    x_novaberg_task: Label = Field(default="", description="names a background job")
+    x_novaberg_chat_id: Label = ""
+    x_novaberg_message_id: Label = Field(default="", description="of the person's last message")
+    x_openwebui_user_id: Label = Field(default="", description="heeded under an admin key")
+    x_openwebui_chat_id: Label = Field(default="", description="heeded under an admin key")
+
+
+@router.post(
+    "/chat/completions",
+    response_model=Completion,
+    responses={200: {"content": {"text/event-stream": {}}}},
+)
+async def complete(
+    body: CompletionRequest, hints: Annotated[Hints, Header()], caller: Calling, request: Request
+) -> Completion | StreamingResponse:
+    """Only the person's new words and the reply are remembered."""
+    sent, options, schema = body.sent(), body.options(), body.json_schema()
+    user_id = _person(caller, body, hints)
+    named = PairBody(character_id=body.model)
+    caller.character(user_id or "", named)
+    is_job = bool(_told(hints.x_novaberg_task)) or is_background_job(sent)
+    chat = None if is_job or schema else await run_in_threadpool(read_chat, sent)
+    await run_in_threadpool(require_chat_model, caller)
+    turn_id: UUID | None = None
+    if chat is None:
+        pieces = aside.answer(caller.backend, aside.Aside(sent, options, schema, is_job))
+    else:
+        _check_size(chat)
+        pair = await run_in_threadpool(caller.pair, _required(user_id), named)
+        chat_id = _told(hints.x_novaberg_chat_id) or _trusted(caller, hints.x_openwebui_chat_id)
+        message_id = _told(hints.x_novaberg_message_id)
+        ask = Ask(chat=chat, options=options, chat_id=chat_id, message_id=message_id)
+        turn_id, pieces = await take_turn(caller, request.app.state.hub, pair, ask)
+    created = int(caller.now.timestamp())
+    heading = Heading(id=f"chatcmpl-{turn_id or uuid4()}", created=created, model=body.model)
+    if not body.stream:
+        return await whole(heading, pieces)
+    with_usage = bool(body.stream_options and body.stream_options.include_usage)
+    events = await chunks(heading, pieces, with_usage=with_usage)
+    return StreamingResponse(events, media_type="text/event-stream", headers=STREAM_HEADERS)
+
+
+@router.get("/models")
+def models(caller: Calling) -> ModelsOut:
+    """The characters that the key can talk to. Any other name starts a new one."""
+    return ModelsOut(data=[ModelOut(id=name) for name in _characters(caller)])
+
+
+@router.get("/models/{model:path}")
+def model(model: str, caller: Calling) -> ModelOut:
+    if model not in _characters(caller):
+        detail = "The key has no such character yet. /v1/models lists those that it has."
+        raise ProblemError(404, detail, code="model_not_found")
+    return ModelOut(id=model)
+
+
+def _characters(caller: Caller) -> list[str]:
+    grant, keys = caller.grant, caller.backend.keys
+    assert grant
+    if grant.character_id:
+        return [grant.character_id]
+    user = keys.find_user(grant.user_id) if grant.user_id else None
+    pairs = [] if grant.user_id and user is None else keys.pairs(user.ref if user else None)
+    return [DEFAULT_CHARACTER, *sorted({pair.character_id for pair in pairs} - {DEFAULT_CHARACTER})]
+
+
+def _person(caller: Caller, body: CompletionRequest, hints: Hints) -> str | None:
+    assert caller.grant
+    return caller.grant.user_id or body.user or _trusted(caller, hints.x_openwebui_user_id)
+
+
+def _required(user_id: str | None) -> str:
+    if user_id is None:
+        raise InvalidInputError(
+            "An admin key does not say who is talking. Use a key from `novaberg keys add "
+            "--user NAME`, or send the field `user`, or have Open WebUI forward its user headers."
+        )
+    return user_id
+
+
+def _check_size(chat: Chat) -> None:
+    if len("\n\n".join(chat.unanswered)) > MAX_MESSAGE_CHARACTERS:
+        raise ProblemError(
+            413,
+            f"The message is longer than {MAX_MESSAGE_CHARACTERS:,} characters. Send it in parts.",
+            code="context_length_exceeded",
+        )
+
+
+def _trusted(caller: Caller, header: str) -> str | None:
+    return _told(header) if caller.grant and caller.grant.role == "admin" else None
+
+
+def _told(header: str) -> str | None:
+    value = header.strip()
+    return check_id("A header's id", value) if value and not value.startswith("{{") else None

@@ -1,0 +1,67 @@
+"""`novaberg models check`: whether each role's model is there, and answers as its work needs."""
+
+from contextlib import closing
+from dataclasses import asdict, dataclass
+
+import typer
+from pydantic import BaseModel
+
+from novaberg.cli.costs import booked_on_the_server
+from novaberg.cli.output import print_json, print_table
+from novaberg.ollama.connectors import Connector, Role
+from novaberg.ollama.errors import ModelError
+from novaberg.ollama.gateway import ChatMessage, Gateway
+from novaberg.settings import Settings
+
+CALLER = "check"
+# Shaped like a turn's prompt, whose notes come in the middle.
+_TALK = (
+    ChatMessage("system", "Answer in one word."),
+    ChatMessage("user", "Hello."),
+    ChatMessage("assistant", "Hello."),
+    ChatMessage("system", "Note: the door is green."),
+    ChatMessage("user", "What colour is the door?"),
+)
+_READING = (ChatMessage("user", 'The door is green. Give its colour as JSON: {"colour": "…"}'),)
+
+
+class Door(BaseModel):
+    colour: str
+
+
+@dataclass(frozen=True)
+class Checked:
+    role: str
+    model: str
+    ok: bool
+    detail: str
+
+
+def run_check(settings: Settings, connector: Connector, as_json: bool) -> None:
+    with (
+        booked_on_the_server() as book,
+        closing(Gateway(lambda: connector, settings.ollama_urls, book)) as gateway,
+    ):
+        gateway.prepare()
+        results = [_check(gateway, role) for role in Role if gateway.has(role)]
+    if as_json:
+        print_json({"connector": connector.name, "roles": [asdict(one) for one in results]})
+    else:
+        rows = [(one.role, one.model, "ok" if one.ok else "failed", one.detail) for one in results]
+        empty = f"The connector `{connector.name}` has no chat model."
+        print_table(("role", "model", "status", ""), rows, empty)
+    if not all(one.ok for one in results):
+        raise typer.Exit(1)
+
+
+def _check(gateway: Gateway, role: Role) -> Checked:
+    """By a real call, since no list of models shows whether the key and the route work."""
+    model = gateway.connector.models[role].name
+    try:
+        if role is Role.ANALYSIS:
+            answer = gateway.structured(role, _READING, Door, caller=CALLER).completion
+        else:
+            answer = gateway.complete(role, _TALK, caller=CALLER)
+    except ModelError as error:
+        return Checked(role, model, False, str(error))
+    return Checked(role, model, True, f"first token after {answer.first_token_ms:.0f} ms")

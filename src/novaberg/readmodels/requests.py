@@ -1,0 +1,72 @@
+"""The replies that are asked for, and those that front ends asked for before."""
+
+from dataclasses import dataclass
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from novaberg.projections.owed import Work
+from novaberg.readmodels.messages import COLUMNS, Message
+from novaberg.readmodels.view import View
+
+
+@dataclass(frozen=True, slots=True)
+class Waiting:
+    """With `request_id`, a front end asked for the reply."""
+
+    message: Message
+    request_id: UUID | None
+
+
+@dataclass(frozen=True, slots=True)
+class Earlier:
+    """`position` is the message's. `is_newest` if the person has said nothing in the chat since."""
+
+    message_id: UUID
+    position: int
+    known_at: datetime
+    is_newest: bool
+
+
+def waiting(view: View, limit: int) -> list[Waiting]:
+    """Oldest first."""
+    rows = view.rows(
+        f"""
+        SELECT {COLUMNS}, r.id AS request_id FROM (
+            SELECT message_id AS id, position FROM owed
+            WHERE pair_ref = %(pair)s AND work = %(work)s ORDER BY position LIMIT %(limit)s
+        ) o LEFT JOIN reply_requests r ON r.owed_id = o.id,
+        LATERAL (SELECT * FROM messages WHERE id = coalesce(r.message_id, o.id) OFFSET 0) m
+        ORDER BY o.position
+        """,
+        work=Work.REPLY,
+        limit=limit,
+    )
+    return [Waiting(request_id=row.pop("request_id"), message=Message(**row)) for row in rows]
+
+
+def last(view: View, column: Literal["place", "near"], value: UUID) -> Earlier | None:
+    rows = view.rows(
+        f"""
+        SELECT r.message_id, m.position, r.known_at, NOT EXISTS (
+            SELECT FROM messages WHERE pair_ref = %(pair)s AND channel = 'chat'
+                AND position > m.position AND role = 'user'
+        ) AS is_newest
+        FROM reply_requests r JOIN messages m ON m.id = r.message_id
+        WHERE r.pair_ref = %(pair)s AND r.{column} = %(value)s ORDER BY r.position DESC LIMIT 1
+        """,
+        value=value,
+    )
+    return Earlier(**rows[0]) if rows else None
+
+
+def replies_to(view: View, message_id: UUID) -> list[UUID]:
+    """Of all the turns that answered a front end's message, oldest first."""
+    rows = view.rows(
+        """
+        SELECT t.reply_id FROM reply_requests r JOIN turn_messages t ON t.message_id = r.owed_id
+        WHERE r.message_id = %(id)s AND t.reply_id IS NOT NULL ORDER BY t.position
+        """,
+        id=message_id,
+    )
+    return [row["reply_id"] for row in rows]

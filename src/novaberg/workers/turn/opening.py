@@ -1,0 +1,68 @@
+"""What a turn starts from: the talk so far, and what a front end has asked for."""
+
+from dataclasses import dataclass, replace
+from uuid import UUID
+
+from novaberg.bootstrap import Backend
+from novaberg.domain.events.conversation import ReplyRequested
+from novaberg.domain.front_ends import Brief
+from novaberg.domain.identity import Pair
+from novaberg.domain.session import language_of
+from novaberg.ollama.connectors import Role
+from novaberg.readmodels import messages, requests
+from novaberg.readmodels.messages import Message
+from novaberg.readmodels.session import window
+from novaberg.workers.calls import Blocks
+from novaberg.workers.turn.state import Turn
+
+
+@dataclass(frozen=True, slots=True)
+class Request:
+    id: UUID
+    asked: ReplyRequested
+
+
+def turn_id(pair: Pair, owed_id: UUID) -> UUID:
+    return pair.derive_id("turn", owed_id)
+
+
+def begin(backend: Backend, pair: Pair, bundle: list[Message], request: Request | None) -> Turn:
+    preferences = backend.preferences(pair.user)
+    now = backend.clock().astimezone(preferences.zone)
+    session = window(backend.view(pair), now)
+    again_for = request.id if request and request.asked.again else None
+    # Messages of later turns are in the window already, but not yet part of the talk.
+    before = [
+        entry
+        for entry in session.entries
+        if entry.position < bundle[0].position or (entry.role == "assistant" and not again_for)
+    ]
+    written = [entry.text for entry in (*before, *bundle) if entry.role == "user"]
+    language = language_of(preferences.language, written)
+    turn = Turn(
+        backend=backend,
+        pair=pair,
+        id=turn_id(pair, again_for or bundle[0].id),
+        messages=bundle,
+        now=now,
+        language=language,
+        blocks=Blocks(backend, Role.CHAT, language),
+        session=replace(session, entries=before),
+        again_for=again_for,
+    )
+    if request:
+        _follow(turn, request.asked)
+    return turn
+
+
+def _follow(turn: Turn, asked: ReplyRequested) -> None:
+    """A brief that is gone quoted what has been forgotten, or has waited too long."""
+    view = turn.backend.view(turn.pair)
+    turn.options = asked.options
+    if asked.brief_hash and (held := turn.backend.traces.get(turn.pair.user, asked.brief_hash)):
+        turn.brief = Brief.model_validate(held["brief"])
+        turn.on_screen = messages.with_texts(view, [one.text for one in turn.brief.history])
+    if asked.again:
+        turn.backend.projections.catch_up("turns")
+        standing = requests.replies_to(view, asked.message_id)[-1:]
+        turn.supersedes = list(messages.by_id(view, standing).values())
