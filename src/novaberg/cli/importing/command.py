@@ -1,25 +1,132 @@
 """The command itself."""
 
+import sys
+from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
+from zoneinfo import ZoneInfo
 
 import typer
 
-from novaberg.cli.client import AsJson, Client
-from novaberg.cli.importing.own_export import import_export, is_own_export
+from novaberg.cli.client import AsJson, Character, Client, Json, NotRunningError
+from novaberg.cli.importing.options import DEFAULT_MAX_UNPACKED_MB, DateOrder, Format, Options
+from novaberg.cli.importing.own_export import check_export, import_export, is_own_export
 from novaberg.cli.output import plain, print_json
 from novaberg.domain.errors import InvalidInputError
+from novaberg.domain.identity import DEFAULT_CHARACTER, check_pair
+from novaberg.settings import load_settings
 
 
 def import_(
-    file: Annotated[Path, typer.Argument(exists=True, dir_okay=False, help="An export.")],
+    file: Annotated[
+        Path, typer.Argument(exists=True, help="An export: a file, a ZIP or its unpacked folder.")
+    ],
     user: Annotated[
-        str | None, typer.Option("--user", "-u", help="Left out, the one that was exported.")
+        str | None,
+        typer.Option("--user", "-u", help="The person. Novaberg's own export names one."),
     ] = None,
+    character: Character = DEFAULT_CHARACTER,
+    dry_run: Annotated[
+        bool, typer.Option("--dry-run", help="Read and report, but store nothing.")
+    ] = False,
+    format_: Annotated[
+        Format | None, typer.Option("--format", help="Left out, it is detected.")
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(help="The zone of times that name none. Left out, the user's.")
+    ] = None,
+    date_order: Annotated[
+        DateOrder | None, typer.Option(help="How to read a date like 01/02/2024.")
+    ] = None,
+    encoding: Annotated[str | None, typer.Option(help="Left out, it is detected.")] = None,
+    column: Annotated[
+        list[str] | None,
+        typer.Option(metavar="FIELD=NAME", help="A plain file's name for role, text, at, ..."),
+    ] = None,
+    speaker: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=ROLE", help="Whether this name is user or assistant."),
+    ] = None,
+    max_unpacked_mb: Annotated[
+        int, typer.Option(min=1, help="Refuse a ZIP whose chats unpack to more.")
+    ] = DEFAULT_MAX_UNPACKED_MB,
+    salvage: Annotated[
+        bool, typer.Option("--salvage", help="Take what comes before a file's damage.")
+    ] = False,
     as_json: AsJson = False,
 ) -> None:
-    """Take in a user whom another instance exported."""
-    if not is_own_export(file):
-        raise InvalidInputError(f"{file} is no export. Give a file that `novaberg export` wrote.")
-    result = import_export(Client(), file, user)
-    print_json(result) if as_json else print(plain(f"Imported {result['user_id']}."))
+    """Take in chats from ChatGPT, Claude, Open WebUI, SillyTavern, JSON Lines, JSON or CSV,
+    or a user whom another instance exported. Repeating it stores nothing twice."""
+    if file.is_file() and is_own_export(file):
+        return _import_user(file, user, character, dry_run, as_json)
+
+    from novaberg.cli.importing import flags
+    from novaberg.cli.importing.chats import import_chats
+    from novaberg.cli.importing.report import Report
+    from novaberg.cli.importing.roles import names_of_pair
+    from novaberg.cli.importing.summary import summary
+
+    if user is not None:
+        check_pair(user, character)
+    elif not dry_run:
+        raise InvalidInputError(f"{file} does not say whose chats these are. Add --user ID.")
+    options = Options(
+        format=format_,
+        encoding=flags.checked_encoding(encoding),
+        date_order=date_order,
+        columns=flags.columns_from(column or []),
+        speakers=names_of_pair(user, character) | flags.speakers_from(speaker or []),
+        max_unpacked_mb=max_unpacked_mb,
+        salvage=salvage,
+    )
+    given_zone = flags.zone_named(timezone) if timezone else None
+    # Asked in any case, so that a missing server shows before a long file is read.
+    users_zone = _zone_of(user, character, dry_run)
+    report = Report(
+        user_id=user, character_id=character, zone=given_zone or users_zone, dry_run=dry_run
+    )
+    post = None if dry_run or user is None else _Memory(user, character).post
+    import_chats(file, options, post, report)
+    _allow_any_character()
+    return print_json(report.as_json()) if as_json else print(summary(report))
+
+
+class _Memory:
+    def __init__(self, user: str, character: str) -> None:
+        self._client, self._user, self._character = Client(), user, character
+
+    def post(self, messages: list[Json]) -> Json:
+        body = {"character_id": self._character, "messages": messages}
+        return self._client.call("POST", "gedaechtnis", self._user, "messages", body=body)
+
+
+def _zone_of(user: str | None, character: str, dry_run: bool) -> ZoneInfo:
+    """A dry run does without a server."""
+    try:
+        if user is not None:
+            settings = Client().call("GET", "users", user, "settings", character_id=character)
+            return ZoneInfo(settings["timezone"])
+    except NotRunningError:
+        if not dry_run:
+            raise
+    return load_settings().zone
+
+
+def _allow_any_character() -> None:
+    """Under an ASCII locale, a file's name must not fail an import that has worked."""
+    if isinstance(sys.stdout, TextIOWrapper):
+        sys.stdout.reconfigure(errors="replace")
+
+
+def _import_user(
+    file: Path, user: str | None, character: str, dry_run: bool, as_json: bool
+) -> None:
+    if character != DEFAULT_CHARACTER:
+        raise InvalidInputError(f"{file} brings its own characters. Leave out --character.")
+    if dry_run:
+        result = check_export(file, user)
+        words = f"The export for {result['user_id']} is whole. This was a dry run."
+    else:
+        result = import_export(Client(), file, user)
+        words = f"Imported {result['user_id']}."
+    print_json(result) if as_json else print(plain(words))

@@ -19,6 +19,12 @@ def is_own_export(file: Path) -> bool:
     return next(_lines(file, len(MARK) + len("\ufeff".encode())), b"").startswith(MARK)
 
 
+def check_export(file: Path, user: str | None) -> Json:
+    opening, total = _checked(file)
+    user = user or opening["user_id"]
+    return {"format": "novaberg", "user_id": user, "lines": total, "dry_run": True}
+
+
 def import_export(client: Client, file: Path, user: str | None) -> Json:
     """It goes on where an earlier attempt stopped. `user` defaults to the exported one."""
     opening, total = _checked(file)

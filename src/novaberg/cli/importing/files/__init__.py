@@ -1,0 +1,1 @@
+"""From a file, folder or ZIP to records, without holding it in memory."""

@@ -1,0 +1,1 @@
+"""From the records of each front end to what was said."""

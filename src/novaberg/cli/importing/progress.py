@@ -1,0 +1,29 @@
+"""Progress on stderr: a bar on a terminal, else a line now and then."""
+
+import sys
+import time
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+
+from novaberg.cli.output import counting
+
+LINE_EVERY_S = 5.0
+
+Show = Callable[[int, int], None]
+
+
+@contextmanager
+def showing(label: str) -> Iterator[Show]:
+    if sys.stderr.isatty():
+        with counting(label) as bar:
+            yield bar.show
+        return
+    shown_at = time.monotonic()
+
+    def show(done: int, total: int) -> None:
+        nonlocal shown_at
+        if time.monotonic() - shown_at >= LINE_EVERY_S:
+            shown_at = time.monotonic()
+            print(f"{label}: {done:,} of {total:,}", file=sys.stderr, flush=True)
+
+    yield show

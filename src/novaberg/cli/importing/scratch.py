@@ -1,0 +1,14 @@
+"""Room on disk for what does not fit in memory."""
+
+import sqlite3
+
+CACHE_KB = 16_000
+
+
+def scratch_database() -> sqlite3.Connection:
+    """SQLite unlinks a nameless database at once, so even a crash leaves no text behind."""
+    database = sqlite3.connect("")
+    database.executescript(
+        f"PRAGMA journal_mode = OFF; PRAGMA temp_store = FILE; PRAGMA cache_size = -{CACHE_KB}"
+    )
+    return database

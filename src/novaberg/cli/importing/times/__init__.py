@@ -1,0 +1,1 @@
+"""From times as files spell them to instants."""
