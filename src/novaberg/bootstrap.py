@@ -9,6 +9,7 @@ from functools import partial
 from redis import Redis
 
 from novaberg.commands.context import Context
+from novaberg.commands.costs import Ledger
 from novaberg.domain.errors import SetupError
 from novaberg.eventstore.database import Database
 from novaberg.eventstore.journal import ErasureJournal
@@ -46,6 +47,7 @@ class Backend(Context):
     traces: TraceStore
     choice: ConnectorChoice
     gateway: Gateway
+    ledger: Ledger
     prompts: Prompts
     embedders: Embedders
     erasures: ErasureJournal
@@ -97,6 +99,7 @@ def open_backend(
         database = stack.enter_context(closing(Database(settings.database_url)))
         keys = KeyStore(database)
         log = EventLog(SealingRecorder(database, clock), keys)
+        ledger = stack.enter_context(closing(Ledger(log, keys.instance())))
         vectors = VectorCache(database)
         embedders = Embedders(
             database, partial(open_model, cache=default_cache(), ollama_url=urls.get("cpu"))
@@ -120,7 +123,8 @@ def open_backend(
             namespace=f"novaberg:{keys.instance().ref.hex}",
             traces=TraceStore(database, clock, timedelta(days=settings.trace_days)),
             choice=choice,
-            gateway=stack.enter_context(closing(Gateway(choice.current, urls))),
+            gateway=stack.enter_context(closing(Gateway(choice.current, urls, ledger.book))),
+            ledger=ledger,
             prompts=Prompts(settings.home),
             embedders=embedders,
             erasures=ErasureJournal(settings.backups, log),
@@ -129,4 +133,5 @@ def open_backend(
             nodes=NodeIndexes(),
         )
         backend.repair()
+        backend.gateway.prepare()
         yield backend

@@ -1,24 +1,33 @@
 import pytest
 
+from novaberg.ollama import server
 from novaberg.ollama.connectors import load_connector
 from novaberg.ollama.gateway import Gateway
-from tests.support.scripted_ollama import ScriptedOllama
+from novaberg.ollama.providers import sdk
+from tests.models.providers import KEY, KEY_ENV, ROLES, model_table, write_connector
+from tests.support.scripted_providers import ScriptedProvider
 
 
 @pytest.fixture
-def model_server():
-    with ScriptedOllama() as server:
-        yield server
+def model_server(monkeypatch):
+    monkeypatch.setenv(KEY_ENV, KEY)
+    with ScriptedProvider() as scripted:
+        yield scripted
 
 
 @pytest.fixture
-def open_gateway(model_server, tmp_path):
+def booked():
+    return []
+
+
+@pytest.fixture
+def open_gateway(model_server, tmp_path, booked):
     opened = []
 
     def open_(connector_name="laptop", url=None):
         connector = load_connector(connector_name, tmp_path)
         urls = dict.fromkeys(("gpu", "cpu"), url or model_server.url)
-        opened.append(Gateway(lambda: connector, urls))
+        opened.append(Gateway(lambda: connector, urls, booked.append))
         return opened[-1]
 
     yield open_
@@ -29,3 +38,16 @@ def open_gateway(model_server, tmp_path):
 @pytest.fixture
 def gateway(open_gateway):
     return open_gateway()
+
+
+@pytest.fixture
+def gateway_to(open_gateway, model_server, tmp_path, monkeypatch):
+    """`gateway_to(provider, more)` has that provider in every role, with `more` lines of TOML."""
+    for module in (server, sdk):
+        monkeypatch.setattr(module, "BUSY_RETRY_DELAYS_S", (0, 0))
+
+    def open_(provider, more=""):
+        text = "".join(model_table(role, provider, model_server.url, more) for role in ROLES)
+        return open_gateway(write_connector(tmp_path, text))
+
+    return open_

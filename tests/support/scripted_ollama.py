@@ -78,6 +78,10 @@ class ScriptedOllama:
     def url(self) -> str:
         return f"http://127.0.0.1:{self._port}"
 
+    @property
+    def handler(self) -> "type[_Handler]":
+        return _Handler
+
     def reset(self) -> None:
         self._queue: deque[str | Answer] = deque()
         self.respond = None
@@ -149,7 +153,7 @@ class _Server(ThreadingHTTPServer):
     request_queue_size = 128
 
     def __init__(self, ollama: ScriptedOllama, port: int) -> None:
-        super().__init__(("127.0.0.1", port), _Handler)
+        super().__init__(("127.0.0.1", port), ollama.handler)
         self.ollama = ollama
         self.connections: set[socket.socket] = set()
 

@@ -1,18 +1,20 @@
 """The commands of an operator or auditor: `status`, `verify`, `forget` and `erase`."""
 
+from contextlib import suppress
 from dataclasses import asdict
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from novaberg.cli.client import AsJson, Character, Client, User
+from novaberg.cli.client import AsJson, Character, Client, Json, RefusedError, User
+from novaberg.cli.models import what_leaves
 from novaberg.cli.output import print_json, print_table
 from novaberg.domain.identity import DEFAULT_CHARACTER
 
 
 def status(as_json: AsJson = False) -> None:
-    """Show whether each part works."""
+    """Show whether each part works, and what leaves this machine."""
     client = Client()
     health = client.health()
     if as_json:
@@ -22,8 +24,18 @@ def status(as_json: AsJson = False) -> None:
         parts = {name: part for name, part in health.items() if isinstance(part, dict)}
         rows = [(name, part["status"], part["detail"] or "") for name, part in parts.items()]
         print_table(("part", "status", ""), rows)
+        print(f"\n{what_leaves(_leaving(client, health))}")
     if health["status"] == "down":
         raise typer.Exit(1)
+
+
+def _leaving(client: Client, health: Json) -> list[tuple[str, str | None]]:
+    """Anyone is told the roles, and an admin where they go."""
+    if health["leaves_machine"] and health["status"] != "down":
+        with suppress(RefusedError):
+            roles = client.call("GET", "admin", "models")["roles"]
+            return [(one["role"], one["server"]) for one in roles if one["leaves_machine"]]
+    return [(role, None) for role in health["leaves_machine"]]
 
 
 def verify(

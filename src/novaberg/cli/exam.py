@@ -9,6 +9,7 @@ from functools import partial
 from rich.console import Console
 from rich.progress import MofNCompleteColumn, Progress
 
+from novaberg.cli.costs import booked_on_the_server
 from novaberg.cli.output import print_json, print_table
 from novaberg.domain.model_reader import exam
 from novaberg.domain.model_reader.said import Said
@@ -77,14 +78,16 @@ def _ask_model(
     block = partial(Prompts(settings.home).block, family=spec.family, connector=connector.name)
     columns = (*Progress.get_default_columns(), MofNCompleteColumn())
     with (
-        closing(Gateway(lambda: connector, settings.ollama_urls)) as gateway,
+        booked_on_the_server() as book,
+        closing(Gateway(lambda: connector, settings.ollama_urls, book)) as gateway,
         Progress(*columns, console=Console(stderr=True), transient=True) as progress,
     ):
         for case in progress.track(cases, description="Reading"):
             said = Said(case.text, exam.SAID_AT)
             blocks = partial(block, language=case.language)
             try:
-                proposed = propose(gateway, question_about(said, exam.CANON, gateway, blocks))
+                question = question_about(said, exam.CANON, gateway, blocks)
+                proposed = propose(gateway, question, caller="exam")
             except ModelError as error:
                 # A fault of the setup says nothing about the model, and its message has the remedy.
                 if not error.retryable or isinstance(error, ServerUnreachableError):

@@ -1,16 +1,23 @@
 """`novaberg models`: the connectors and their models."""
 
+from collections.abc import Iterable
+from contextlib import suppress
+from dataclasses import asdict
 from typing import Annotated
 
 import typer
 from rich.console import Console
 
-from novaberg.cli.client import AsJson
+from novaberg.cli.client import AsJson, Client, Json
+from novaberg.cli.costs import costs
 from novaberg.cli.home import running_server
 from novaberg.cli.output import print_json, print_table
+from novaberg.domain.errors import NovabergError, UnavailableError
 from novaberg.settings import Settings, load_settings
 
-app = typer.Typer(help="List connectors, fetch and examine their models.", no_args_is_help=True)
+app = typer.Typer(
+    help="List, fetch, check and examine models, and see their costs.", no_args_is_help=True
+)
 
 
 def settings_in_use() -> Settings:
@@ -28,18 +35,30 @@ def settings_in_use() -> Settings:
     return settings
 
 
+def what_leaves(roles: Iterable[tuple[str, str | None]]) -> str:
+    """One line on the roles whose text goes elsewhere, each given with its server if known."""
+    named = [f"{role} (to {server})" if server else role for role, server in roles]
+    return f"Leaves this machine: {', '.join(named) or 'nothing'}."
+
+
 @app.command("list")
 def list_(as_json: AsJson = False) -> None:
-    """Show every connector and its models."""
+    """Show every connector, and where the roles of the one in use run."""
     from novaberg.ollama.choice import ConnectorChoice
     from novaberg.ollama.connectors import list_connectors
+    from novaberg.ollama.providers.placement import placements
 
     settings = settings_in_use()
     connectors = list_connectors(settings.home)
-    in_use = ConnectorChoice(settings.home, settings.connector).current().name
+    chosen = ConnectorChoice(settings.home, settings.connector).current()
+    in_use = chosen.name
+    roles = _roles_on_the_server(in_use) or [
+        asdict(one) | {"price": one.price.model_dump()}
+        for one in placements(chosen, settings.ollama_urls, [settings.embedder])
+    ]
     if as_json:
         listed = [connector.model_dump(mode="json") for connector in connectors]
-        print_json({"in_use": in_use, "connectors": listed})
+        print_json({"in_use": in_use, "roles": roles, "connectors": listed})
         return
     rows = [
         (
@@ -50,18 +69,59 @@ def list_(as_json: AsJson = False) -> None:
         for connector in connectors
     ]
     print_table(("connector", "models", ""), rows)
+    print()
+    headings = ("role", "model", "provider", "server", "leaves this machine", "USD a million")
+    print_table(headings, map(_role_row, roles))
+
+
+def _roles_on_the_server(connector: str) -> list[Json]:
+    """A running server knows its embedder and its URLs better than these settings do."""
+    with suppress(NovabergError):
+        answer = Client().call("GET", "admin", "models")
+        if answer["connector"] == connector:
+            return list(answer["roles"])
+    return []
+
+
+def _role_row(role: Json) -> tuple[str, ...]:
+    price = "{input:g} in, {output:g} out".format(**role["price"])
+    prices = {"local": "0", "priced": price, "default": f"{price} (default)"}
+    where = (role["provider"], role["server"] or "", "yes" if role["leaves_machine"] else "no")
+    return (role["role"], role["model"], *where, prices[role["billing"]])
 
 
 @app.command()
 def pull() -> None:
-    """Fetch whichever models of the connector in use are missing."""
-    from novaberg.cli.fetching import fetch_models
+    """Fetch whichever Ollama models of the connector in use are missing, and look for the rest."""
+    from novaberg.cli.fetching import fetch_models, served_problems
     from novaberg.ollama.choice import ConnectorChoice
 
     settings = settings_in_use()
     connector = ConnectorChoice(settings.home, settings.connector).current()
     fetch_models(connector, settings.ollama_urls, Console(highlight=False, markup=False))
-    print(f"All models of `{connector.name}` are installed.")
+    if problems := served_problems(connector):
+        raise UnavailableError(" ".join(problems))
+    state = "installed" if connector.on_ollama == connector.models else "installed or on offer"
+    print(f"All models of `{connector.name}` are {state}.")
+
+
+@app.command()
+def check(
+    connector: Annotated[
+        str | None, typer.Option(help="Check this connector instead of the one in use.")
+    ] = None,
+    as_json: AsJson = False,
+) -> None:
+    """Put one short question to each role's model. A paid provider bills it."""
+    from novaberg.cli.model_check import run_check
+    from novaberg.ollama.choice import ConnectorChoice
+
+    settings = settings_in_use()
+    chosen = ConnectorChoice(settings.home, connector or settings.connector).current()
+    run_check(settings, chosen, as_json)
+
+
+app.command()(costs)
 
 
 @app.command()

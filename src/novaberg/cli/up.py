@@ -11,8 +11,9 @@ from contextlib import suppress
 import httpx
 from rich.console import Console
 
-from novaberg.cli.fetching import fetch_models, progress_bars
+from novaberg.cli.fetching import fetch_models, progress_bars, served_problems
 from novaberg.cli.home import admin_key
+from novaberg.cli.models import what_leaves
 from novaberg.cli.network import address_of, listen
 from novaberg.cli.signals import stop_on_signals
 from novaberg.cli.stack.folders import home_lock
@@ -24,6 +25,8 @@ from novaberg.domain.errors import NovabergError
 from novaberg.ollama.choice import DEFAULT_CONNECTOR, FALLBACK_CONNECTOR, announce
 from novaberg.ollama.connectors import Connector, ModelSpec, Role, load_connector
 from novaberg.ollama.errors import ServerUnreachableError
+from novaberg.ollama.providers.opening import require_setup
+from novaberg.ollama.providers.placement import placements
 from novaberg.ollama.provision import warm
 from novaberg.settings import OLLAMA_PREFIX, PREFIX, Settings, default_cache
 
@@ -42,6 +45,8 @@ def up(settings: Settings, host: str, port: int) -> None:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, signal.default_int_handler)
     connector = load_connector(settings.connector or DEFAULT_CONNECTOR, settings.home)
+    for spec in connector.models.values():
+        require_setup(spec)
     with (
         suppress(KeyboardInterrupt),
         home_lock(settings.home),
@@ -57,6 +62,9 @@ def up(settings: Settings, host: str, port: int) -> None:
         supervisor.start_all(_own_services(settings, host, port, url))
         stop = stop_on_signals()
         console.print(f"Novaberg runs at {url}\nAdmin key: {key}\nData: {settings.home}")
+        roles = placements(connector, settings.ollama_urls, [settings.embedder])
+        if leaving := [(one.role, one.server) for one in roles if one.leaves_machine]:
+            console.print(what_leaves(leaving))
         if connector.models:
             threading.Thread(
                 target=_provide_models, args=(settings, connector, console, stop), daemon=True
@@ -76,7 +84,7 @@ def _with_servers(
             urls["database_url"] = start_postgres(*place)
         if settings.redis_url is None:
             urls["redis_url"] = start_valkey(*place)
-        needs_ollama = connector.models or settings.embedder.startswith(OLLAMA_PREFIX)
+        needs_ollama = connector.on_ollama or settings.embedder.startswith(OLLAMA_PREFIX)
         if needs_ollama and not settings.ollama_urls:
             local = find_local_ollama()
             urls["ollama_gpu_url"] = local or start_ollama(*place)
@@ -139,7 +147,11 @@ def _provide_models(
         if stop.is_set():
             return
         console.print(str(error))
-        can_fall_back = settings.connector is None and connector.name != FALLBACK_CONNECTOR
+        can_fall_back = (
+            settings.connector is None
+            and connector.name != FALLBACK_CONNECTOR
+            and Role.CHAT in connector.on_ollama
+        )
         if can_fall_back and not isinstance(error, ServerUnreachableError):
             console.print(
                 f"Using the connector `{FALLBACK_CONNECTOR}` instead of `{connector.name}`."
@@ -159,13 +171,17 @@ def _provide(settings: Settings, connector: Connector, console: Console) -> None
     def tell(spec: ModelSpec, step: str) -> None:
         announce(home, connector.name, f"{spec.name}: {step}")
 
-    if chat := connector.spec(Role.CHAT):
+    if chat := connector.on_ollama.get(Role.CHAT):
         tell(chat, "looking for it")
         fetch_models(
             connector.model_copy(update={"models": {Role.CHAT: chat}}), urls, console, tell
         )
         tell(chat, "loading")
         warm(chat, urls[Role.CHAT.queue])
-        console.print(f"Chat is ready ({connector.name}). In another terminal: novaberg chat")
     announce(home, connector.name, None)
+    problems = served_problems(connector)
+    for problem in problems:
+        console.print(problem)
+    if chat or (connector.spec(Role.CHAT) and not problems):
+        console.print(f"Chat is ready ({connector.name}). In another terminal: novaberg chat")
     fetch_models(connector, urls, console)

@@ -4,16 +4,26 @@ import tomllib
 from enum import StrEnum
 from importlib.resources import files
 from importlib.resources.abc import Traversable
+from ipaddress import ip_address
 from pathlib import Path
-from typing import Annotated, Literal, Self
+from typing import Annotated, Any, Literal, Self
+from urllib.parse import urlsplit
 
-from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
+from pydantic import BaseModel, ConfigDict, Field, ValidationError, field_validator, model_validator
 from pydantic_core import ErrorDetails
 
 from novaberg.domain.errors import SetupError
 
 MIN_CONTEXT_TOKENS = 1024
 DEFAULT_REPLY_TOKENS = 1024
+MAX_PRICE = 1_000_000
+# The providers that are somebody else's service, each with its usual address.
+HOSTED = {"openrouter": "https://openrouter.ai/api/v1", "anthropic": "https://api.anthropic.com"}
+
+# With these, `extra_body` could undo the pinned route, the token limit or the stream.
+_OWN_FIELDS = {"model", "models", "route", "provider", "messages", "stream", "max_tokens"}
+# A mistake in these can be a key or a password.
+_NEVER_QUOTED = ("url", "key_env")
 
 _FileName = Annotated[str, Field(pattern=r"^[A-Za-z0-9][A-Za-z0-9._-]*$")]
 
@@ -59,14 +69,79 @@ class HuggingFaceSource(_Data):
     quantize: str | None = None
 
 
+class Price(_Data):
+    """USD for a million tokens."""
+
+    input: float = Field(ge=0, le=MAX_PRICE)
+    output: float = Field(ge=0, le=MAX_PRICE)
+
+
+class Route(_Data):
+    """The one endpoint that OpenRouter may use, in OpenRouter's words."""
+
+    provider: str = Field(min_length=1)
+    quantization: str = Field(min_length=1)
+
+
 class ModelSpec(_Data):
+    """`local` says whether it runs on the operator's own hardware, where its URL cannot."""
+
     name: str = Field(pattern=r"^\S+$")
     context: int = Field(ge=MIN_CONTEXT_TOKENS)
     family: _FileName
-    provider: Literal["ollama"] = "ollama"
+    provider: Literal["ollama", "openai", "openrouter", "anthropic"] = "ollama"
     think: bool = False
     sampling: Sampling = Sampling()
     source: HuggingFaceSource | None = None
+    url: str | None = None
+    key_env: str | None = None
+    route: Route | None = None
+    system_role: bool = True
+    extra_body: dict[str, Any] = Field(default_factory=dict)
+    price: Price | None = None
+    local: bool | None = None
+
+    @field_validator("url")
+    @classmethod
+    def _plain_url(cls, url: str | None) -> str | None:
+        if url is not None and not _is_plain_url(url):
+            raise ValueError("expected http(s)://HOST[:PORT][/PATH], with no login and no query")
+        return url and url.rstrip("/")
+
+    @field_validator("key_env")
+    @classmethod
+    def _variable_name(cls, name: str | None) -> str | None:
+        if name is not None and not (name.isascii() and name.isidentifier() and name.isupper()):
+            raise ValueError("expected the NAME of an environment variable, not the key itself")
+        return name
+
+    @model_validator(mode="after")
+    def _fits_its_provider(self) -> Self:
+        needed, unfit = _KEYS_OF_PROVIDERS[self.provider]
+        for key in needed:
+            if getattr(self, key) is None:
+                raise ValueError(f"the provider `{self.provider}` needs `{key}`")
+        given = self.model_dump(exclude_defaults=True)
+        for key in unfit:
+            if key in given:
+                raise ValueError(f"the provider `{self.provider}` takes no `{key}`")
+        if self.provider == "anthropic" and given.get("sampling", {}).keys() - {"stop"}:
+            raise ValueError("the provider `anthropic` takes no `sampling` but `stop`")
+        in_the_clear = self.url and self.url.startswith("http:") and not is_loopback(self.url)
+        if self.provider in HOSTED and in_the_clear:
+            raise ValueError(f"the provider `{self.provider}` needs an https `url`")
+        if own := sorted(_OWN_FIELDS & self.extra_body.keys()):
+            raise ValueError(f"`extra_body` cannot set `{own[0]}`")
+        return self
+
+
+# What each provider needs, and what it has no use for.
+_KEYS_OF_PROVIDERS: dict[str, tuple[tuple[str, ...], tuple[str, ...]]] = {
+    "ollama": ((), ("url", "key_env", "route", "system_role", "extra_body")),
+    "openai": (("url",), ("source", "route")),
+    "openrouter": (("key_env", "route"), ("source", "local")),
+    "anthropic": (("key_env",), ("source", "route", "local")),
+}
 
 
 class Connector(_Data):
@@ -75,20 +150,27 @@ class Connector(_Data):
     models: dict[Role, ModelSpec] = Field(default_factory=dict)
     reads_facts: bool = False
     reply_tokens: int = Field(default=DEFAULT_REPLY_TOKENS, gt=0)
+    # For a remote model without a price. On the high side, so that the bill is no surprise.
+    remote_price: Price = Price(input=3, output=15)
 
     def spec(self, role: Role) -> ModelSpec | None:
         return self.models.get(role)
 
+    @property
+    def on_ollama(self) -> dict[Role, ModelSpec]:
+        return {role: spec for role, spec in self.models.items() if spec.provider == "ollama"}
+
     @model_validator(mode="after")
     def _check_sizes(self) -> Self:
         contexts: dict[str, int] = {}
-        for role, spec in self.models.items():
+        for role, spec in self.on_ollama.items():
             expected = contexts.setdefault(canonical_name(spec.name), spec.context)
             if spec.context != expected:
                 raise ValueError(
                     f"models.{role}.context: expected {expected} as in the other roles of "
                     f"{spec.name} (a change reloads the model), got {spec.context}"
                 )
+        for spec in self.models.values():
             if self.reply_tokens > spec.context // 2:
                 raise ValueError(
                     f"reply_tokens: expected at most {spec.context // 2} (half the context of "
@@ -101,6 +183,24 @@ def canonical_name(model: str) -> str:
     """The form in which two spellings of one Ollama model are equal."""
     tagged = ":" in model.rpartition("/")[2]
     return (model if tagged else f"{model}:latest").lower()
+
+
+def is_loopback(url: str) -> bool:
+    """Any other name counts as another machine, since nothing is looked up."""
+    try:
+        host = urlsplit(url).hostname or ""
+        return host == "localhost" or (ip := ip_address(host)).is_loopback or ip.is_unspecified
+    except ValueError:
+        return False
+
+
+def _is_plain_url(url: str) -> bool:
+    try:
+        parts = urlsplit(url)
+        valid = url.startswith(("http://", "https://")) and parts.hostname and parts.port != 0
+    except ValueError:
+        return False
+    return bool(valid) and all("!" <= each <= "~" and each not in "@?#" for each in url)
 
 
 def load_connector(name: str, home: Path) -> Connector:
@@ -151,5 +251,7 @@ def _describe(problem: ErrorDetails) -> str:
         return f"{key}: expected a value, got none"
     if problem["type"] == "extra_forbidden":
         return f"{key}: unknown key"
+    if problem["type"] == "value_error" or key.endswith(_NEVER_QUOTED):
+        return f"{key}: {problem['msg'].removeprefix('Value error, ')}"
     expected = problem["msg"].replace("Input should be", "expected")
     return f"{key}: {expected}, got {problem['input']!r}"

@@ -10,10 +10,12 @@ class ModelError(UnavailableError):
 
     code: ClassVar[str] = "model_failed"
     retryable: ClassVar[bool] = True
+    input_tokens: int | None = None
+    """What the server had counted when the call failed, if it said."""
 
 
 class NoModelError(ModelError):
-    """The connector has no model for the role, or the role's queue has no server."""
+    """The connector has no model for the role, or that lacks its server, its SDK or its key."""
 
     code = "no_model"
     retryable = False
@@ -43,6 +45,10 @@ class RequestRefusedError(ModelError):
 
     code = "refused"
     retryable = False
+
+
+class SchemaRefusedError(RequestRefusedError):
+    """The server cannot hold this model to this JSON schema."""
 
 
 class ModelTimeoutError(ModelError):

@@ -1,7 +1,7 @@
 """The one way to call a chat model."""
 
-import threading
 from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Generic, TypeVar
 from uuid import UUID
@@ -10,18 +10,25 @@ from pydantic import BaseModel
 
 from novaberg.domain.errors import NovabergError
 from novaberg.ollama.connectors import Connector, ModelSpec, Role, Sampling
-from novaberg.ollama.errors import BadOutputError, NoModelError, PromptTooLongError
+from novaberg.ollama.errors import (
+    BadOutputError,
+    ModelError,
+    NoModelError,
+    PromptTooLongError,
+    SchemaRefusedError,
+)
 from novaberg.ollama.json_output import UnusableOutputError, read_json
 from novaberg.ollama.markup import ThoughtFilter, defuse
-from novaberg.ollama.provider import ChatMessage, ChatRequest, Provider, Watch, queue_url
+from novaberg.ollama.metering import Book, Meter
+from novaberg.ollama.provider import ChatMessage, ChatRequest, Watch
+from novaberg.ollama.providers.placement import place
+from novaberg.ollama.providers.pool import ProviderPool, QueueHealth
 from novaberg.ollama.retry import refuse_stray_chinese, second_attempt
-from novaberg.ollama.server import OllamaServer, SchemaRefusedError
 from novaberg.ollama.tokens import prompt_tokens, room_for_prompt
 
 __all__ = ["ChatMessage", "Completion", "Gateway", "QueueHealth", "Structured"]
 
 DEFAULT_TIMEOUT_S = 300.0
-HEALTH_TIMEOUT_S = 1.0
 UNNAMED_CALLER = "unnamed"
 
 T = TypeVar("T", bound=BaseModel)
@@ -47,21 +54,22 @@ class Structured(Generic[T]):
     completion: Completion
 
 
-@dataclass(frozen=True)
-class QueueHealth:
-    reachable: bool
-    missing: tuple[str, ...] = ()
-    detail: str | None = None
-
-
 class Gateway:
-    """Safe to share between threads. Every failure of a call is a `ModelError`."""
+    """Safe to share between threads. Every failure of a call is a `ModelError`.
 
-    def __init__(self, connector: Callable[[], Connector], urls: Mapping[str, str]) -> None:
+    `book` hears of each request that is sent, with the `caller` and `turn_id` of its call.
+    """
+
+    def __init__(
+        self,
+        connector: Callable[[], Connector],
+        urls: Mapping[str, str],
+        book: Book = lambda call: None,
+    ) -> None:
         self._connector = connector
         self._urls = urls
-        self._providers: dict[str, Provider] = {}
-        self._lock = threading.Lock()
+        self._book = book
+        self._providers = ProviderPool(urls)
         self._begins_in_thought: dict[str, bool] = {}
 
     @property
@@ -95,13 +103,14 @@ class Gateway:
         """
         watch = Watch(timeout_s, give_way)
         request = self._request(role, messages, temperature, max_tokens)
+        meter = self._meter(role, caller, turn_id)
         if sampling:
             merged = request.spec.sampling.overridden_by(sampling)
             request = replace(request, spec=request.spec.model_copy(update={"sampling": merged}))
         try:
             if role is Role.CHAT:
-                return self._generate(role, request, watch, on_token)
-            completion = self._background_text(role, request, watch)
+                return self._generate(meter, request, watch, on_token)
+            completion = self._background_text(meter, request, watch)
         except UnusableOutputError as problem:
             raise _bad_output(request.spec, problem) from None
         if on_token:
@@ -126,9 +135,10 @@ class Gateway:
         watch = Watch(timeout_s, give_way)
         request = self._request(role, messages, temperature, max_tokens)
         request = replace(request, json_schema=schema.model_json_schema())
+        meter = self._meter(role, caller, turn_id)
 
         def attempt(request: ChatRequest) -> Structured[T]:
-            completion = self._generate(role, request, watch)
+            completion = self._generate(meter, request, watch)
             value = read_json(completion.text, schema, cut_off=completion.finish_reason == "length")
             refuse_stray_chinese(request, value.model_dump_json())
             return Structured(value, completion)
@@ -147,33 +157,21 @@ class Gateway:
     def health(self) -> dict[str, QueueHealth]:
         """The state of each queue that the connector uses. Never raises."""
         try:
-            models = self.connector.models
+            return self._providers.health(self.connector)
         except NovabergError as error:
             return {role.queue: QueueHealth(False, detail=str(error)) for role in Role}
-        by_queue: dict[str, list[ModelSpec]] = {}
-        for role, spec in models.items():
-            by_queue.setdefault(role.queue, []).append(spec)
-        return {queue: self._queue_health(queue, specs) for queue, specs in by_queue.items()}
+
+    def prepare(self) -> None:
+        """Import the SDKs now, which takes seconds. `health` says what is lacking."""
+        for role, spec in self.connector.models.items():
+            with suppress(ModelError):
+                self._providers.provider(role, spec)
 
     def close(self) -> None:
-        with self._lock:
-            for provider in self._providers.values():
-                provider.close()
-            self._providers.clear()
+        self._providers.close()
 
-    def _queue_health(self, queue: str, specs: Sequence[ModelSpec]) -> QueueHealth:
-        try:
-            missing = self._provider(queue).missing(specs, Watch(HEALTH_TIMEOUT_S))
-        except NovabergError as error:
-            return QueueHealth(False, detail=str(error))
-        return QueueHealth(True, tuple(dict.fromkeys(spec.name for spec in missing)))
-
-    def _provider(self, queue: str) -> Provider:
-        url = queue_url(self._urls, queue)
-        with self._lock:
-            if url not in self._providers:
-                self._providers[url] = OllamaServer(url)
-            return self._providers[url]
+    def _meter(self, role: Role, caller: str, turn_id: UUID | None) -> Meter:
+        return Meter(place(self.connector, role, self._urls), caller, turn_id, self._book)
 
     def _request(
         self,
@@ -194,9 +192,9 @@ class Gateway:
         defused = [ChatMessage(message.role, defuse(message.content)) for message in messages]
         return ChatRequest(spec, defused, max_tokens, temperature)
 
-    def _background_text(self, role: Role, request: ChatRequest, watch: Watch) -> Completion:
+    def _background_text(self, meter: Meter, request: ChatRequest, watch: Watch) -> Completion:
         def attempt(request: ChatRequest) -> Completion:
-            completion = self._generate(role, request, watch)
+            completion = self._generate(meter, request, watch)
             refuse_stray_chinese(request, completion.text)
             return completion
 
@@ -207,7 +205,7 @@ class Gateway:
 
     def _generate(
         self,
-        role: Role,
+        meter: Meter,
         request: ChatRequest,
         watch: Watch,
         on_token: Callable[[str], None] | None = None,
@@ -230,10 +228,11 @@ class Gateway:
             if thoughts.began_in_thought or not wary:
                 show(text)
 
-        usage = self._provider(role.queue).chat(request, receive, watch)
+        provider = self._providers.provider(Role(meter.placement.role), request.spec)
+        usage = meter.chat(provider, request, receive, watch)
         rest = thoughts.finish()
         if wary and not thoughts.began_in_thought:
-            if usage.finish_reason == "length" and request.json_schema is None:
+            if usage.outcome == "length" and request.json_schema is None:
                 raise UnusableOutputError("it spent all its tokens on reasoning")
             rest = thoughts.text
         if request.json_schema is None:
@@ -248,7 +247,7 @@ class Gateway:
             output_tokens=usage.output_tokens,
             first_token_ms=first_token_ms,
             total_ms=watch.elapsed_ms,
-            finish_reason=usage.finish_reason,
+            finish_reason=usage.outcome,
         )
 
 

@@ -28,9 +28,12 @@ class ChatRequest:
 
 @dataclass(frozen=True)
 class Usage:
-    input_tokens: int
-    output_tokens: int
+    """None stands for what the server did not say."""
+
+    input_tokens: int | None
+    output_tokens: int | None
     finish_reason: str
+    prompt_ms: float | None = None
 
 
 class Watch:
@@ -59,7 +62,7 @@ class Watch:
         now = time.monotonic()
         if now >= self._deadline:
             raise ModelTimeoutError(
-                f"Ollama did not finish within {self._timeout_s:g} s. Try again, or choose a "
+                f"The model did not finish within {self._timeout_s:g} s. Try again, or choose a "
                 "connector with smaller models (NOVABERG_CONNECTOR)."
             )
         if self._give_way and now >= self._next_poll:

@@ -1,4 +1,4 @@
-"""Gets a connector's models onto their servers, through Ollama's HTTP API alone."""
+"""Gets a connector's Ollama models onto their servers, through Ollama's HTTP API alone."""
 
 import hashlib
 import re
@@ -34,7 +34,7 @@ _STOP = re.compile(r'^PARAMETER stop "(.*)"$', re.MULTILINE)
 def missing_models(connector: Connector, urls: Mapping[str, str]) -> list[tuple[ModelSpec, str]]:
     """Each model still to be provided with its server's URL, once each, the chat model first."""
     wanted: dict[str, dict[str, ModelSpec]] = {}
-    for role, spec in sorted(connector.models.items(), key=lambda item: item[0].queue != "gpu"):
+    for role, spec in sorted(connector.on_ollama.items(), key=lambda item: item[0].queue != "gpu"):
         on_server = wanted.setdefault(queue_url(urls, role.queue), {})
         on_server.setdefault(canonical_name(spec.name), spec)
     missing = []

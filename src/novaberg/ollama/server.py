@@ -12,6 +12,7 @@ from novaberg.ollama.errors import (
     ModelMissingError,
     PromptTooLongError,
     RequestRefusedError,
+    SchemaRefusedError,
     ServerBusyError,
     ServerUnreachableError,
 )
@@ -20,10 +21,7 @@ from novaberg.ollama.transport import Transport, json_lines, json_object, not_ol
 
 BUSY_RETRY_DELAYS_S = (0.1, 0.3, 0.6)
 KEEP_LOADED = -1
-
-
-class SchemaRefusedError(RequestRefusedError):
-    """The server cannot hold this model to this JSON schema."""
+NANOSECONDS_PER_MS = 1e6
 
 
 class OllamaServer:
@@ -96,10 +94,12 @@ class OllamaServer:
                 if text := (line.get("message") or {}).get("content"):
                     on_text(text)
                 if line.get("done"):
+                    reading_ns = line.get("prompt_eval_duration")
                     usage = Usage(
                         input_tokens=line.get("prompt_eval_count", 0),
                         output_tokens=line.get("eval_count", 0),
                         finish_reason=line.get("done_reason") or "stop",
+                        prompt_ms=reading_ns / NANOSECONDS_PER_MS if reading_ns else None,
                     )
         if usage is None:
             raise self.transport.broke_off()

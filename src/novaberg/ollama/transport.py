@@ -1,66 +1,19 @@
-"""Keep-alive HTTP whose waits can be interrupted.
-
-Ollama sends no byte, not even headers, until it has read the whole prompt, and it stops work only
-when the connection closes. An httpx read cannot be left early or resumed after a timeout, so this
-module uses httpcore, the layer below it, and waits on the socket in short slices. Proxies from the
-environment are never used.
-"""
+"""JSON over HTTP to Ollama, on connections whose waits can be interrupted."""
 
 import base64
 import json
-import ssl
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager
-from contextvars import ContextVar
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
 import httpcore
 
 from novaberg.ollama.errors import ModelError, ModelTimeoutError, ServerUnreachableError
-from novaberg.ollama.provider import POLL_INTERVAL_S, Watch
+from novaberg.ollama.provider import Watch
+from novaberg.ollama.providers.watched import CONNECTION_LOST, WatchedPool, timeouts, watching
 
 CONNECT_TIMEOUT_S = 3.0
-IDLE_CONNECTIONS = 16
-
-_CONNECTION_LOST = (httpcore.NetworkError, httpcore.ProtocolError)
-_current_watch: ContextVar[Watch] = ContextVar("watch")
-
-
-class _WatchedStream(httpcore.NetworkStream):
-    def __init__(self, stream: httpcore.NetworkStream) -> None:
-        self._stream = stream
-
-    def read(self, max_bytes: int, timeout: float | None = None) -> bytes:
-        watch = _current_watch.get()
-        while True:
-            watch.check()
-            try:
-                return self._stream.read(max_bytes, POLL_INTERVAL_S)
-            except httpcore.ReadTimeout:
-                continue
-
-    def write(self, buffer: bytes, timeout: float | None = None) -> None:
-        self._stream.write(buffer, timeout)
-
-    def close(self) -> None:
-        self._stream.close()
-
-    def start_tls(
-        self,
-        ssl_context: ssl.SSLContext,
-        server_hostname: str | None = None,
-        timeout: float | None = None,
-    ) -> httpcore.NetworkStream:
-        return _WatchedStream(self._stream.start_tls(ssl_context, server_hostname, timeout))
-
-    def get_extra_info(self, info: str) -> Any:
-        return self._stream.get_extra_info(info)
-
-
-class _WatchedBackend(httpcore.SyncBackend):
-    def connect_tcp(self, *args: Any, **kwargs: Any) -> httpcore.NetworkStream:
-        return _WatchedStream(super().connect_tcp(*args, **kwargs))
 
 
 class Transport:
@@ -84,11 +37,7 @@ class Transport:
         if parts.username is not None:
             login = f"{unquote(parts.username)}:{unquote(parts.password or '')}"
             self._headers["Authorization"] = f"Basic {base64.b64encode(login.encode()).decode()}"
-        self._pool = httpcore.ConnectionPool(
-            max_connections=None,
-            max_keepalive_connections=IDLE_CONNECTIONS,
-            network_backend=_WatchedBackend(),
-        )
+        self._pool = WatchedPool()
 
     @contextmanager
     def request(
@@ -99,18 +48,14 @@ class Transport:
         body: Mapping[str, Any] | Iterator[bytes] | None = None,
     ) -> Iterator[httpcore.Response]:
         """Leaving the block before the body is read closes the connection."""
-        watch.check()
-        token = _current_watch.set(watch)
-        try:
-            response = self._send(method, path, watch, body)
+        with watching(watch):
+            response = self._send(method, path, body)
             try:
                 yield response
-            except _CONNECTION_LOST:
+            except CONNECTION_LOST:
                 raise self.broke_off() from None
             finally:
                 response.close()
-        finally:
-            _current_watch.reset(token)
 
     def broke_off(self) -> ModelError:
         return ModelError(
@@ -121,7 +66,7 @@ class Transport:
         self._pool.close()
 
     def _send(
-        self, method: str, path: str, watch: Watch, body: Mapping[str, Any] | Iterator[bytes] | None
+        self, method: str, path: str, body: Mapping[str, Any] | Iterator[bytes] | None
     ) -> httpcore.Response:
         headers = dict(self._headers)
         content: bytes | Iterator[bytes] | None
@@ -132,37 +77,26 @@ class Transport:
             content = body
             if body is not None:
                 headers["Transfer-Encoding"] = "chunked"
-        left_s = max(watch.remaining_s, POLL_INTERVAL_S)
         request = httpcore.Request(
             method,
             self.address + path,
             headers=list(headers.items()),
             content=content,
-            extensions={"timeout": {"connect": min(left_s, CONNECT_TIMEOUT_S), "write": left_s}},
+            extensions={"timeout": timeouts(CONNECT_TIMEOUT_S)},
         )
         try:
-            return self._handle(request, repeatable=not isinstance(body, Iterator))
+            return self._pool.send(request, repeatable=not isinstance(body, Iterator))
         except httpcore.WriteTimeout:
             raise ModelTimeoutError(
                 f"Ollama at {self.address} does not read requests. Restart it."
             ) from None
-        except (*_CONNECTION_LOST, httpcore.ConnectTimeout, UnicodeError) as error:
+        except (*CONNECTION_LOST, httpcore.ConnectTimeout, UnicodeError) as error:
             # A protocol error quotes the server's bytes, which could echo the request.
             cause = error if isinstance(error, httpcore.ConnectError) else "no answer"
             raise ServerUnreachableError(
                 f"Ollama at {self.address} cannot be reached ({cause}). Start it with "
                 "`ollama serve`, or check NOVABERG_OLLAMA_GPU_URL and NOVABERG_OLLAMA_CPU_URL."
             ) from None
-
-    def _handle(self, request: httpcore.Request, *, repeatable: bool) -> httpcore.Response:
-        reused = repeatable and any(each.is_idle() for each in self._pool.connections)
-        try:
-            return self._pool.handle_request(request)
-        except (httpcore.ReadError, httpcore.RemoteProtocolError):
-            # An idle connection can turn out dead only when it is used, as after a reboot.
-            if not reused:
-                raise
-        return self._pool.handle_request(request)
 
 
 def json_lines(chunks: Iterable[bytes]) -> Iterator[dict[str, Any]]:

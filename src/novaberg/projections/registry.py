@@ -2,6 +2,7 @@
 
 from novaberg.projections import (
     access,
+    costs,
     events,
     fakten,
     living,
@@ -26,4 +27,5 @@ PROJECTIONS = (
     events.PROJECTION,
     access.PROJECTION,
     operations.PROJECTION,
+    costs.PROJECTION,
 )

@@ -12,6 +12,7 @@ from novaberg.domain.events.conversation import ModelCall
 from novaberg.domain.identity import Pair
 from novaberg.ollama.connectors import Role
 from novaberg.ollama.gateway import ChatMessage, Completion
+from novaberg.ollama.providers.placement import holds_up_chat
 from novaberg.projections.owed import Work
 from novaberg.readmodels.messages import pairs_owed
 
@@ -68,7 +69,7 @@ def traced(
     )
 
 
-def a_turn_waits(backend: Backend) -> bool:
-    """The `give_way` of every background call. With a server of their own they never need to."""
-    urls = backend.settings.ollama_urls
-    return urls.get("cpu") == urls.get("gpu") and bool(pairs_owed(backend.database, Work.REPLY))
+def a_turn_waits(backend: Backend, role: Role = Role.ANALYSIS) -> bool:
+    """The `give_way` of every background call. With a server of its own a role never needs to."""
+    shares = holds_up_chat(backend.gateway.connector, role, backend.settings.ollama_urls)
+    return shares and bool(pairs_owed(backend.database, Work.REPLY))

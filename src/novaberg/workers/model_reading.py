@@ -57,9 +57,10 @@ class Asking:
         model = backend.gateway.connector.models[Role.ANALYSIS].name
         self.reader = f"{model}/{self._blocks.digest[:HASH_CHARACTERS]}"
 
-    def ask(self, *, keep_trace: bool = True) -> None:
+    def ask(self, *, caller: str, turn_id: UUID | None = None, keep_trace: bool = True) -> None:
         backend, said, question = self._backend, self._said, self._question
-        proposed = propose(backend.gateway, question, partial(a_turn_waits, backend))
+        give_way = partial(a_turn_waits, backend)
+        proposed = propose(backend.gateway, question, give_way, caller=caller, turn_id=turn_id)
         rules = read(said.text, said.at, earlier=said.earlier)
         self.grounding = Grounding(proposed.proposal, said, self._canon, rules)
         if question.cut:
@@ -123,7 +124,7 @@ def _step(backend: Backend, pair: Pair) -> bool:
         return False
     asking = Asking(backend, pair, view, message)
     try:
-        asking.ask()
+        asking.ask(caller="facts", turn_id=messages.turn_of(view, message.id))
     except (GaveWayError, DatabaseUnavailableError):
         raise
     except Exception as error:

@@ -4,6 +4,8 @@ import re
 import time
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import partial
+from uuid import UUID
 
 from novaberg.domain.facts.canon import Canon
 from novaberg.domain.facts.proposals import LifeEventKind
@@ -76,10 +78,18 @@ def question_about(
 
 
 def propose(
-    gateway: Gateway, question: Question, give_way: Callable[[], bool] | None = None
+    gateway: Gateway,
+    question: Question,
+    give_way: Callable[[], bool] | None = None,
+    *,
+    caller: str,
+    turn_id: UUID | None = None,
 ) -> Proposed:
     """Raises `ModelError` if any piece fails, so that no reading is silently partial."""
-    answers = [_ask(gateway, prompt, question.schema, give_way) for prompt in question.prompts]
+    ask = partial(
+        gateway.structured, Role.ANALYSIS, caller=caller, turn_id=turn_id, give_way=give_way
+    )
+    answers = [_in_two_rounds(partial(ask, prompt, question.schema)) for prompt in question.prompts]
     return Proposed(
         Proposal(
             facts=[fact for answer in answers for fact in answer.value.facts],
@@ -90,22 +100,15 @@ def propose(
     )
 
 
-def _ask(
-    gateway: Gateway,
-    prompt: Sequence[ChatMessage],
-    schema: type[Proposal],
-    give_way: Callable[[], bool] | None,
-) -> Structured[Proposal]:
-    """Two rounds. In each, the gateway asks twice if the answer cannot be read."""
+def _in_two_rounds(ask: Callable[..., Structured[Proposal]]) -> Structured[Proposal]:
+    """In each, the gateway asks twice if the answer cannot be read."""
     try:
-        return gateway.structured(Role.ANALYSIS, prompt, schema, temperature=0, give_way=give_way)
+        return ask(temperature=0)
     except ModelError as error:
         if not error.retryable or isinstance(error, GaveWayError | ModelTimeoutError):
             raise
     time.sleep(RETRY_PAUSE_S)
-    return gateway.structured(
-        Role.ANALYSIS, prompt, schema, temperature=MIN_RETRY_TEMPERATURE, give_way=give_way
-    )
+    return ask(temperature=MIN_RETRY_TEMPERATURE)
 
 
 def _joined(completions: Sequence[Completion]) -> Completion:

@@ -85,9 +85,10 @@ def _summarise(
     completion = backend.gateway.complete(
         Role.WORDING,
         prompt,
+        caller="summary",
         temperature=TEMPERATURE,
         max_tokens=SUMMARY_TOKENS,
-        give_way=partial(a_turn_waits, backend),
+        give_way=partial(a_turn_waits, backend, Role.WORDING),
     )
     call = traced(backend, pair, Role.WORDING, blocks, prompt, completion, sources)
     return SessionCondensed(through=merged[-1].id, summary=storable(completion.text), call=call)

@@ -11,12 +11,16 @@ from pydantic import BaseModel, Field
 
 from novaberg.api.access import Caller, Calling
 from novaberg.api.fields import Recorded
+from novaberg.api.routes import costs, placements
 from novaberg.commands.people import erase
 from novaberg.domain.errors import ConflictError, UnavailableError
 from novaberg.domain.living.thresholds import Thresholds
 from novaberg.workers.chores import CHORES
 
-router = APIRouter(tags=["admin"], prefix="/admin")
+# No prefix: the roles go by a route's own path, which lacks that of a router that includes it.
+router = APIRouter(tags=["admin"])
+router.include_router(costs.router)
+router.include_router(placements.router)
 
 DEFAULT_SETTLE_S = 3600.0
 FIRST_POLL_S = 0.01
@@ -50,7 +54,7 @@ class EmbeddersOut(BaseModel):
     embedders: list[EmbedderOut]
 
 
-@router.post("/settle")
+@router.post("/admin/settle")
 async def settle(
     caller: Calling, timeout: Annotated[float, Query(gt=0, le=86_400)] = DEFAULT_SETTLE_S
 ) -> Recorded:
@@ -71,13 +75,13 @@ async def settle(
         pause = min(pause * 1.5, LAST_POLL_S)
 
 
-@router.get("/projections")
+@router.get("/admin/projections")
 def projections(caller: Calling) -> ProjectionsOut:
     statuses = caller.backend.projections.statuses()
     return ProjectionsOut(projections=[ProjectionOut(**asdict(status)) for status in statuses])
 
 
-@router.get("/embedders")
+@router.get("/admin/embedders")
 def embedders(caller: Calling) -> EmbeddersOut:
     """Each embedder that was ever admitted, with its thresholds."""
     backend = caller.backend
@@ -98,7 +102,7 @@ def embedders(caller: Calling) -> EmbeddersOut:
     )
 
 
-@router.delete("/embedders/unused")
+@router.delete("/admin/embedders/unused")
 def drop_unused_vectors(caller: Calling) -> EmbeddersOut:
     """Free the space of earlier embedders' vectors. Going back to one then takes its full time."""
     backend = caller.backend
@@ -109,7 +113,7 @@ def drop_unused_vectors(caller: Calling) -> EmbeddersOut:
     return embedders(caller)
 
 
-@router.delete("/users/{user_id}")
+@router.delete("/admin/users/{user_id}")
 def erase_user(user_id: str, caller: Calling) -> Recorded:
     """Erase the user, with all their characters, for good. The id can be used afresh."""
     position = erase(caller.backend, user_id, caller.actor)
@@ -139,6 +143,7 @@ def _unsettled(caller: Caller) -> tuple[int, dict[str, str | None]]:
         for queue in sorted({chore.queue for chore in CHORES.values()}):
             if queues.length(queue) and not queues.missing_worker(queue):
                 waiting[f"the {queue} queue"] = None
+        backend.ledger.flush()
         # A chore that ended while we looked may have left work for one that we had passed.
         if waiting or backend.log.recorder.head() == head:
             return head, waiting

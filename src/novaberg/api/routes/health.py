@@ -4,10 +4,11 @@ from collections.abc import Callable
 from typing import Literal
 
 from fastapi import APIRouter, Response
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 from redis import RedisError
 
 from novaberg.api.access import Caller, Calling
+from novaberg.api.routes.placements import in_use
 from novaberg.domain.errors import NovabergError
 from novaberg.domain.events.operations import Reembed
 from novaberg.ollama.connectors import Role
@@ -30,6 +31,7 @@ class Health(BaseModel):
 
     status: Literal["ok", "degraded", "down"]
     connector: str
+    leaves_machine: list[str] = Field(description="the roles whose text goes to another host")
     postgres: Part
     redis: Part
     projections: Part
@@ -60,7 +62,13 @@ def health(caller: Calling, response: Response) -> Health:
     unusable = bool(down & {"postgres", "redis"})
     response.status_code = 503 if unusable else 200
     status: Literal["ok", "degraded", "down"] = "down" if unusable else "degraded" if down else "ok"
-    return Health(status=status, connector=caller.backend.gateway.connector.name, **parts)
+    roles = in_use(caller.backend, ask_database="postgres" not in down)
+    return Health(
+        status=status,
+        connector=caller.backend.gateway.connector.name,
+        leaves_machine=list(dict.fromkeys(one.role for one in roles if one.leaves_machine)),
+        **parts,
+    )
 
 
 def _checked(check: Callable[[Caller], Part], caller: Caller) -> Part:
@@ -128,7 +136,7 @@ def _chat(caller: Caller) -> Part:
     if not backend.gateway.has(Role.CHAT):
         return Part(status="off", detail="The connector has no chat model.")
     for queue, state in backend.gateway.health().items():
-        if not state.reachable:
+        if state.detail or not state.reachable:
             return _down(state.detail or f"The model server of the {queue} queue does not answer.")
         if state.missing:
             return _down(f"Not installed: {', '.join(state.missing)}. Run `novaberg models pull`.")

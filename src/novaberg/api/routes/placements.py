@@ -11,7 +11,7 @@ from novaberg.domain.errors import NovabergError
 from novaberg.domain.events.operations import Reembed
 from novaberg.ollama.providers.placement import Placement, placements
 
-router = APIRouter()
+router = APIRouter(prefix="/admin")
 
 
 class RolesOut(BaseModel):

@@ -1,4 +1,4 @@
-"""What operators do to the whole instance: long jobs, and the choice of an embedder."""
+"""What concerns the whole instance: long jobs, the choice of an embedder, and costs."""
 
 from typing import Annotated, Literal
 from uuid import UUID
@@ -11,6 +11,8 @@ from novaberg.domain.values import Value
 
 JobOutcome = Literal["done", "failed", "cancelled"]
 JobResult = dict[str, int | str]
+# Free, at the price that the connector names for the model, or at its price for unnamed ones.
+Billing = Literal["local", "priced", "default"]
 
 
 class Rebuild(Value):
@@ -83,3 +85,31 @@ class EmbedderChosen(Payload):
 
     identity: str
     setting: str
+
+
+class ModelCalled(Payload):
+    """One request to a chat model, finished or not. A second attempt is another.
+
+    Like the bill, it outlasts every erasure, so it names no user and holds no words. Without a
+    `turn_id` it was background work. `outcome` is `stop`, `length` or an error's code.
+    `estimated` says that the server left a token count open. `prompt_ms` is the server's own time
+    for reading the prompt, or else the wait for the first text. Prices are USD a million tokens.
+    """
+
+    event_name = "model.called"
+
+    caller: str
+    turn_id: UUID | None
+    role: str
+    provider: str
+    model: str
+    outcome: str
+    input_tokens: int
+    output_tokens: int
+    estimated: bool
+    prompt_ms: float | None
+    total_ms: float
+    billing: Billing
+    input_price: float
+    output_price: float
+    usd: float

@@ -41,6 +41,8 @@ def rate_by_model(
             Role.ANALYSIS,
             prompt,
             Salience,
+            caller="salience",
+            turn_id=stand_in.turn_id,
             temperature=TEMPERATURE,
             max_tokens=MIN_ANSWER_TOKENS + ANSWER_TOKENS_PER_TOKEN * estimate_tokens(message.text),
             give_way=partial(a_turn_waits, backend),

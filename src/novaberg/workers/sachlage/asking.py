@@ -55,9 +55,12 @@ T = TypeVar("T", bound=BaseModel)
 class Analyst:
     """Serves one update, and keeps its `calls` for the record."""
 
-    def __init__(self, backend: Backend, pair: Pair, language: Language) -> None:
+    def __init__(
+        self, backend: Backend, pair: Pair, language: Language, turn_id: UUID | None
+    ) -> None:
         self._backend = backend
         self._pair = pair
+        self._turn_id = turn_id
         self.language = language
         self.calls: list[ModelCall] = []
 
@@ -126,6 +129,8 @@ class Analyst:
             Role.ANALYSIS,
             prompt,
             schema,
+            caller="sachlage" if schema is SachlageUpdate else "sachlage_resolver",
+            turn_id=self._turn_id,
             temperature=0,
             max_tokens=max_tokens,
             timeout_s=timeout_s,

@@ -1,0 +1,132 @@
+"""What the chat models cost. The admin router includes these routes."""
+
+from dataclasses import asdict
+from datetime import datetime
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter, Depends, Query
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Caller, Calling
+from novaberg.api.fields import DEFAULT_PAGE, After, Limit, Recorded, number_after
+from novaberg.commands.costs import booking
+from novaberg.domain.events.operations import Billing, ModelCalled
+from novaberg.domain.instants import window_of
+from novaberg.ollama.connectors import MAX_PRICE
+from novaberg.readmodels import costs
+
+router = APIRouter(prefix="/admin/costs")
+
+MAX_CALLS_PER_REQUEST = 1000
+MAX_FIGURE = 10**9
+
+_Name = Annotated[str, Field(pattern=r"^[!-~]{1,200}$")]
+_Count = Annotated[int, Field(ge=0, le=MAX_FIGURE)]
+_Amount = Annotated[float, Field(ge=0, le=MAX_FIGURE)]
+_Price = Annotated[float, Field(ge=0, le=MAX_PRICE)]
+
+
+class SumOut(BaseModel):
+    calls: int
+    failed: int
+    estimated: int = Field(description="calls whose tokens the server did not count")
+    unpriced: int = Field(description="calls at the connector's `remote_price`")
+    input_tokens: int
+    output_tokens: int
+    prompt_ms: int
+    usd: float
+
+
+class GroupOut(SumOut):
+    key: str
+
+
+class CostsOut(BaseModel):
+    by: costs.By
+    groups: list[GroupOut]
+    total: SumOut
+
+
+class CallOut(ModelCalled):
+    """`turn_id` is null for background work, and for a turn that is erased or still runs."""
+
+    at: datetime
+    background: bool
+
+
+class CallsOut(BaseModel):
+    calls: list[CallOut]
+    next: str | None
+
+
+class CallIn(BaseModel):
+    caller: _Name
+    role: _Name
+    provider: _Name
+    model: _Name
+    outcome: _Name
+    input_tokens: _Count
+    output_tokens: _Count
+    estimated: bool
+    prompt_ms: _Amount | None
+    total_ms: _Amount
+    billing: Billing
+    input_price: _Price
+    output_price: _Price
+    usd: _Amount
+
+
+class CallsIn(BaseModel):
+    calls: list[CallIn] = Field(min_length=1, max_length=MAX_CALLS_PER_REQUEST)
+
+
+def _wanted(
+    caller: Calling,
+    start: Annotated[str | None, Query(alias="from")] = None,
+    end: Annotated[str | None, Query(alias="to", description="exclusive")] = None,
+    turn_id: UUID | None = None,
+) -> costs.Wanted:
+    wanted = costs.Wanted(*window_of(start, end, caller.now), turn_id)
+    caller.backend.ledger.flush()
+    caller.backend.projections.catch_up("costs", "events")
+    return wanted
+
+
+Wanted = Annotated[costs.Wanted, Depends(_wanted)]
+
+
+@router.get("")
+def cost_sums(caller: Calling, wanted: Wanted, by: costs.By = "model") -> CostsOut:
+    """Tokens and USD of the chat models. Days and months are those of the instance's zone."""
+    groups = costs.sums(caller.backend.database, wanted, by, caller.backend.default_zone)
+    return CostsOut(
+        by=by,
+        groups=[GroupOut(key=key, **asdict(group)) for key, group in groups.items()],
+        total=SumOut(**asdict(sum(groups.values(), costs.Sum()))),
+    )
+
+
+@router.get("/calls")
+def booked_calls(
+    caller: Calling, wanted: Wanted, limit: Limit = DEFAULT_PAGE, after: After = None
+) -> CallsOut:
+    """Each request to a chat model, oldest first."""
+    found = costs.bookings(caller.backend.database, wanted, number_after(after), limit + 1)
+    return CallsOut(
+        calls=[_call_out(caller, one) for one in found[:limit]],
+        next=str(found[limit - 1].position) if len(found) > limit else None,
+    )
+
+
+@router.post("/calls", status_code=201)
+def book_calls(body: CallsIn, caller: Calling) -> Recorded:
+    """Book calls that were made outside the server, as by `novaberg models exam`."""
+    backend = caller.backend
+    calls = [ModelCalled(turn_id=None, **call.model_dump()) for call in body.calls]
+    drafts = [booking(call, caller.actor) for call in calls]
+    return Recorded(position=backend.record(backend.keys.instance(), drafts))
+
+
+def _call_out(caller: Caller, one: costs.Booking) -> CallOut:
+    return CallOut(at=caller.local(one.at), background=one.background, **one.call.model_dump())

@@ -1,0 +1,108 @@
+"""Counts what each request to a chat model used, however it ended, and what that cost."""
+
+import logging
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from uuid import UUID
+
+from novaberg.domain.events.operations import ModelCalled
+from novaberg.ollama.errors import ModelError
+from novaberg.ollama.provider import ChatRequest, Provider, Usage, Watch
+from novaberg.ollama.providers.placement import Placement
+from novaberg.ollama.tokens import estimate_tokens, prompt_tokens
+
+TOKENS_PER_PRICE = 1_000_000
+# The outcome of a request that its caller's own error ended.
+ABANDONED = "abandoned"
+
+Book = Callable[[ModelCalled], None]
+"""Called on the thread of the call, so it must return at once."""
+
+logger = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Meter:
+    """Serves one call of the gateway, and books each of its attempts."""
+
+    placement: Placement
+    caller: str
+    turn_id: UUID | None
+    book: Book
+
+    def chat(
+        self, provider: Provider, request: ChatRequest, on_text: Callable[[str], None], watch: Watch
+    ) -> ModelCalled:
+        watch.check()  # What is never sent is not booked.
+        started = time.monotonic()
+        pieces: list[str] = []
+        first_ms: float | None = None
+
+        def elapsed_ms() -> float:
+            return (time.monotonic() - started) * 1000
+
+        def receive(piece: str) -> None:
+            nonlocal first_ms
+            if not pieces:
+                first_ms = elapsed_ms()
+            pieces.append(piece)
+            on_text(piece)
+
+        usage = Usage(None, None, ABANDONED)
+        try:
+            usage = provider.chat(request, receive, watch)
+        except ModelError as error:
+            usage = Usage(error.input_tokens, None, error.code)
+            raise
+        finally:
+            call = self._priced(request, usage, "".join(pieces), first_ms, elapsed_ms())
+            try:
+                self.book(call)
+            except Exception as error:
+                logger.error("A call of %s was not booked: %s", call.model, type(error).__name__)
+        return call
+
+    def _priced(
+        self, request: ChatRequest, usage: Usage, text: str, first_ms: float | None, total_ms: float
+    ) -> ModelCalled:
+        placement, price = self.placement, self.placement.price
+        read, written = usage.input_tokens, usage.output_tokens
+        # A model that has said something has read its prompt, and both are billed.
+        estimated = bool(text) and None in (read, written)
+        if read is None:
+            read = prompt_tokens(request.messages) if text else 0
+        if written is None:
+            written = min(estimate_tokens(text), request.max_tokens) if text else 0
+        if placement.billing == "default":
+            _say_once_that_it_has_no_price(placement.model, price.input, price.output)
+        prompt_ms = first_ms if usage.prompt_ms is None else usage.prompt_ms
+        return ModelCalled(
+            caller=self.caller,
+            turn_id=self.turn_id,
+            role=placement.role,
+            provider=placement.provider,
+            model=placement.model,
+            outcome=usage.finish_reason,
+            input_tokens=read,
+            output_tokens=written,
+            estimated=estimated,
+            prompt_ms=None if prompt_ms is None else round(prompt_ms, 1),
+            total_ms=round(total_ms, 1),
+            billing=placement.billing,
+            input_price=price.input,
+            output_price=price.output,
+            usd=(read * price.input + written * price.output) / TOKENS_PER_PRICE,
+        )
+
+
+@cache
+def _say_once_that_it_has_no_price(model: str, input_price: float, output_price: float) -> None:
+    logger.warning(
+        "%s has no price, so it is booked at %g and %g USD a million tokens in and out. Give it "
+        "a `price` in the connector, or `local = true` if it runs on your own hardware.",
+        model,
+        input_price,
+        output_price,
+    )

@@ -1,0 +1,1 @@
+"""The servers that a role can use besides Ollama, and which one it does use."""

@@ -1,0 +1,34 @@
+"""Puts a prompt into the one shape that every chat template takes."""
+
+from collections.abc import Sequence
+from itertools import groupby, takewhile
+
+from novaberg.ollama.provider import ChatMessage
+
+# Stands where the window begins with a reply, since many templates insist that the user begins.
+SILENCE = "…"
+_BREAK = "\n\n"
+
+
+def alternating(messages: Sequence[ChatMessage], *, system: bool = True) -> list[ChatMessage]:
+    """At most one system message, first, then user and assistant by turns.
+
+    A later system message joins the user's words beside it. Moved to the front, it would change
+    the start of the prompt with each turn, and the server could reuse none of its work.
+    """
+    # A lone surrogate cannot be sent as UTF-8, and an empty message is refused by some.
+    said = [
+        ChatMessage(each.role, each.content.encode(errors="replace").decode())
+        for each in messages
+        if each.content.strip()
+    ]
+    opening = list(takewhile(lambda each: each.role == "system", said[:-1])) if system else []
+    talk = [
+        ChatMessage("assistant" if replies else "user", _BREAK.join(each.content for each in run))
+        for replies, run in groupby(said[len(opening) :], lambda each: each.role == "assistant")
+    ]
+    if not talk or talk[0].role == "assistant":
+        talk.insert(0, ChatMessage("user", SILENCE))
+    if not opening:
+        return talk
+    return [ChatMessage("system", _BREAK.join(each.content for each in opening)), *talk]

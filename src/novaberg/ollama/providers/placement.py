@@ -1,0 +1,103 @@
+"""Where each role's model runs: whether its text leaves the machine, and what a call costs."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+from urllib.parse import urlsplit
+
+from novaberg.domain.events.operations import Billing
+from novaberg.ollama.connectors import HOSTED, Connector, ModelSpec, Price, Role, is_loopback
+from novaberg.settings import OLLAMA_PREFIX
+
+EMBED = "embed"
+IN_PROCESS = "in process"
+FREE = Price(input=0, output=0)
+_USUAL_PORTS = {"http": 80, "https": 443}
+
+
+@dataclass(frozen=True)
+class Placement:
+    """`server` is a URL without credentials, and None while the role has none."""
+
+    role: str
+    model: str
+    provider: str
+    server: str | None
+    leaves_machine: bool
+    billing: Billing
+    price: Price
+
+
+def url_of(role: Role, spec: ModelSpec, ollama_urls: Mapping[str, str]) -> str | None:
+    if spec.provider == "ollama":
+        return ollama_urls.get(role.queue)
+    return spec.url or HOSTED[spec.provider]
+
+
+def place(connector: Connector, role: Role, ollama_urls: Mapping[str, str]) -> Placement:
+    spec = connector.models[role]
+    url = url_of(role, spec, ollama_urls)
+    elsewhere = url is not None and not is_loopback(url)
+    passed_on = spec.provider in HOSTED or spec.local is False or _in_ollamas_cloud(spec.name)
+    billing: Billing
+    if spec.price:
+        billing, price = "priced", spec.price
+    elif passed_on or (elsewhere and spec.provider != "ollama" and not spec.local):
+        billing, price = "default", connector.remote_price
+    else:
+        billing, price = "local", FREE
+    leaves = elsewhere or passed_on
+    return Placement(role, spec.name, spec.provider, _address(url), leaves, billing, price)
+
+
+def placements(
+    connector: Connector, ollama_urls: Mapping[str, str], embedders: Iterable[str]
+) -> list[Placement]:
+    """Each role that has a model, then the embedders."""
+    roles = [place(connector, role, ollama_urls) for role in Role if role in connector.models]
+    return roles + [_place_embedder(name, ollama_urls.get("cpu")) for name in embedders]
+
+
+def holds_up_chat(connector: Connector, role: Role, ollama_urls: Mapping[str, str]) -> bool:
+    """Whether the role shares the operator's own server with chat. A paid one serves both at
+    once, and would bill a dropped call.
+    """
+    if role not in connector.models or Role.CHAT not in connector.models:
+        return False
+    chat, other = (place(connector, each, ollama_urls) for each in (Role.CHAT, role))
+    if chat.billing != "local" or other.billing != "local" or not (chat.server and other.server):
+        return False
+    return _listener(chat.server) == _listener(other.server)
+
+
+def _place_embedder(name: str, url: str | None) -> Placement:
+    if not name.startswith(OLLAMA_PREFIX):
+        return Placement(EMBED, name, IN_PROCESS, None, False, "local", FREE)
+    model = name.removeprefix(OLLAMA_PREFIX)
+    leaves = (url is not None and not is_loopback(url)) or _in_ollamas_cloud(model)
+    return Placement(EMBED, model, "ollama", _address(url), leaves, "local", FREE)
+
+
+def _in_ollamas_cloud(model: str) -> bool:
+    """An Ollama on this machine passes such a model's calls on, under either protocol."""
+    tag = model.lower().partition(":")[2]
+    return tag == "cloud" or tag.endswith("-cloud")
+
+
+def _address(url: str | None) -> str | None:
+    if url is None:
+        return None
+    try:
+        parts = urlsplit(url)
+        # An unescaped slash in a password makes part of it look like the host.
+        if not parts.hostname or parts.port == 0 or "@" in url.partition(parts.netloc)[2]:
+            return None
+    except ValueError:
+        return None
+    return f"{parts.scheme}://{parts.netloc.rpartition('@')[2]}{parts.path.rstrip('/')}"
+
+
+def _listener(address: str) -> tuple[str | None, int | None, str]:
+    """The same for Ollama's own API and its /v1, and for each name of this machine."""
+    parts = urlsplit(address)
+    host = "localhost" if is_loopback(address) else parts.hostname
+    return host, parts.port or _USUAL_PORTS.get(parts.scheme), parts.path.removesuffix("/v1")

@@ -1,0 +1,91 @@
+"""The open providers of one process, and their health."""
+
+import threading
+import time
+from collections.abc import Mapping
+from dataclasses import dataclass
+
+from novaberg.domain.errors import NovabergError
+from novaberg.ollama.connectors import Connector, ModelSpec, Role
+from novaberg.ollama.provider import Provider, Watch, queue_url
+from novaberg.ollama.providers.failures import not_offered
+from novaberg.ollama.providers.opening import open_provider
+from novaberg.ollama.providers.placement import place, url_of
+
+HEALTH_TIMEOUT_S = 1.0
+REMOTE_HEALTH_TIMEOUT_S = 3.0
+# /health needs no key, so its callers must not be able to use up an account's rate limit.
+REMOTE_HEALTH_KEPT_S = 60.0
+
+
+@dataclass(frozen=True)
+class QueueHealth:
+    """`missing` can be pulled. `detail` is whatever else is wrong, with its remedy."""
+
+    reachable: bool
+    missing: tuple[str, ...] = ()
+    detail: str | None = None
+
+
+class ProviderPool:
+    """Safe to share between threads."""
+
+    def __init__(self, ollama_urls: Mapping[str, str]) -> None:
+        self._urls = ollama_urls
+        self._providers: dict[tuple[str, str, str | None], Provider] = {}
+        self._lock = threading.Lock()
+        self._remote_health: dict[tuple[Provider, str], tuple[float, QueueHealth]] = {}
+        self._asking_remote = threading.Lock()
+
+    def provider(self, role: Role, spec: ModelSpec) -> Provider:
+        url = url_of(role, spec, self._urls) or queue_url(self._urls, role.queue)
+        identity = (spec.provider, url, spec.key_env)
+        with self._lock:
+            if identity not in self._providers:
+                self._providers[identity] = open_provider(spec, url)
+            return self._providers[identity]
+
+    def health(self, connector: Connector) -> dict[str, QueueHealth]:
+        queues: dict[str, QueueHealth] = {}
+        for role in connector.models:
+            before = queues.get(role.queue, QueueHealth(True))
+            # Asking a dead server twice would only double the wait.
+            if before.reachable:
+                state = self.role_health(connector, role)
+                missing = tuple(dict.fromkeys(before.missing + state.missing))
+                detail = state.detail or before.detail
+                queues[role.queue] = QueueHealth(state.reachable, missing, detail)
+        return queues
+
+    def role_health(self, connector: Connector, role: Role) -> QueueHealth:
+        spec, placement = connector.models[role], place(connector, role, self._urls)
+        try:
+            provider = self.provider(role, spec)
+        except NovabergError as error:
+            return QueueHealth(False, detail=str(error))
+        if placement.billing == "local" or not placement.leaves_machine:
+            return _ask(provider, spec, placement.server, HEALTH_TIMEOUT_S)
+        with self._asking_remote:
+            kept = self._remote_health.get((provider, spec.name))
+            if kept is None or time.monotonic() > kept[0]:
+                state = _ask(provider, spec, placement.server, REMOTE_HEALTH_TIMEOUT_S)
+                kept = (time.monotonic() + REMOTE_HEALTH_KEPT_S, state)
+                self._remote_health[provider, spec.name] = kept
+            return kept[1]
+
+    def close(self) -> None:
+        with self._lock:
+            for provider in self._providers.values():
+                provider.close()
+            self._providers.clear()
+
+
+def _ask(provider: Provider, spec: ModelSpec, server: str | None, timeout_s: float) -> QueueHealth:
+    try:
+        if not provider.missing([spec], Watch(timeout_s)):
+            return QueueHealth(True)
+    except NovabergError as error:
+        return QueueHealth(False, detail=str(error))
+    if spec.provider == "ollama":
+        return QueueHealth(True, (spec.name,))
+    return QueueHealth(True, detail=str(not_offered(f"The server at {server}", spec)))

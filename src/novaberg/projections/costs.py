@@ -1,0 +1,25 @@
+"""Every request to a chat model, with its tokens and its cost."""
+
+from novaberg.domain.events.envelope import Event
+from novaberg.domain.events.operations import ModelCalled
+from novaberg.projections.projection import Projection, Rows, Table
+
+MODEL_CALLS = Table(
+    "model_calls",
+    """
+    caller text NOT NULL, turn_id uuid, role text NOT NULL, provider text NOT NULL,
+    model text NOT NULL, outcome text NOT NULL, input_tokens bigint NOT NULL,
+    output_tokens bigint NOT NULL, estimated boolean NOT NULL, prompt_ms float8,
+    total_ms float8 NOT NULL, billing text NOT NULL, input_price float8 NOT NULL,
+    output_price float8 NOT NULL, usd numeric NOT NULL
+    """,
+    ["(user_ref)", "(position)", "(known_at)", "(turn_id) WHERE turn_id IS NOT NULL"],
+    owner="user_ref",
+)
+
+
+def _called(rows: Rows, event: Event, called: ModelCalled) -> None:
+    rows.insert(MODEL_CALLS, event, **called.model_dump())
+
+
+PROJECTION = Projection("costs", 1, [MODEL_CALLS], {ModelCalled: _called})
