@@ -191,6 +191,18 @@ def test_a_field_that_a_server_refuses_by_name_is_left_out_from_then_on(gateway_
         gateway.complete(Role.CHAT, HELLO, sampling=Sampling(top_k=1))
 
 
+def test_a_refusal_that_quotes_the_whole_request_changes_no_later_one(gateway_to, model_server):
+    gateway = gateway_to("openai")
+    model_server.respond = lambda request: Answer(status=422, error=str(request))
+    with pytest.raises(errors.RequestRefusedError):
+        gateway.complete(Role.CHAT, HELLO)
+
+    model_server.respond = None
+    gateway.complete(Role.CHAT, HELLO)
+
+    assert model_server.chat_requests[-1] == model_server.chat_requests[0]
+
+
 def test_a_template_without_a_system_role_gets_none(gateway_to, model_server):
     prompt = [ChatMessage("system", "Be brief."), *HELLO]
 

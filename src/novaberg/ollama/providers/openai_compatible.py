@@ -1,6 +1,5 @@
 """The provider for servers that speak OpenAI's chat protocol: llama.cpp, vLLM, Ollama's /v1."""
 
-from collections import defaultdict
 from collections.abc import Generator
 from dataclasses import asdict
 from http import HTTPStatus
@@ -31,7 +30,7 @@ class OpenAiCompatible(SdkProvider):
         )
         # The SDK imports a resource at its first use, which no turn should wait for.
         self._completions = self._client.chat.completions
-        self._refused: defaultdict[str, set[str]] = defaultdict(set)
+        self._refused: dict[str, frozenset[str]] = {}
 
     def _answer(self, request: ChatRequest) -> Generator[str | Usage, None, None]:
         spec, body = request.spec, self._body(request)
@@ -95,20 +94,25 @@ class OpenAiCompatible(SdkProvider):
         }
 
     def _open(self, spec: ModelSpec, body: Body) -> openai.Stream[ChatCompletionChunk]:
-        refused = self._refused[spec.name]
+        refused = self._refused.get(spec.name, frozenset())
+        negotiable = set(_NEGOTIABLE) - spec.extra_body.keys()
         while True:
             fields = {name: value for name, value in body.items() if name not in refused}
             if "max_tokens" not in fields:
                 fields["max_completion_tokens"] = body["max_tokens"]
             try:
-                return self._completions.create(
+                stream = self._completions.create(
                     model=spec.name, messages=fields.pop("messages"), stream=True, extra_body=fields
                 )
             except openai.APIStatusError as error:
                 failure = failure_of(error)
-                blamed = {name for name in _NEGOTIABLE if name in fields and failure.blames(name)}
+                blamed = {name for name in negotiable & fields.keys() if failure.blames(name)}
                 if not failure.says("max_completion_tokens") or failure.says("context"):
                     blamed.discard("max_tokens")  # Its value is at fault, not its name.
                 if not blamed:
                     raise
-                refused.update(blamed)
+                refused |= blamed
+            else:
+                # Only now, since a server that quotes the whole request seems to blame everything.
+                self._refused[spec.name] = refused
+                return stream
