@@ -1,7 +1,7 @@
-"""Peak memory and speed of `novaberg import` on generated exports: `python -m benchmarks.importing`.
+"""Peak memory and speed of `novaberg import`: `python -m benchmarks.importing`.
 
-The real command sends to a stand-in that only counts, so the figures are the client's own. The
-baseline loads the same file whole, with `json.load` or `csv.reader`, in a process of its own.
+The real command sends generated exports to a stand-in that only counts, so the figures are the
+client's own. The baseline loads the same file whole, with `json.load` or `csv.reader`.
 With `--server N` it imports N messages into a real `novaberg up` instead.
 """
 

@@ -18,7 +18,7 @@ def test_ids_never_change_between_releases(memory):
     assert memory.each("id") == [
         "2834c884a48c2fd496a06468424b4c7a",
         "00000000-0000-4000-8000-000000000000",
-        "aab0fef4d8892ea97a9f80c390be0557",
+        "c3d33ae56978bfa09d6d523b80fb2b75",
         "7ce9deec74aef01cd72272d9a19d9c30-1",
         "94d37b3fa856064ce2a6a1d6b09d1d40-1",
         "e26f4005e5730a3f548c559725fc2ca9-1",

@@ -49,6 +49,7 @@ SAVED = {
     "day first": with_times("01/03/2024 09:15", "25/03/2024 18:00"),
     "month first": with_times("3/1/24 9:15 AM", "3/25/24 6:00 PM"),
     "serials": with_times("45352.385416667", '"45376,75"'),
+    "two serials": with_times("45352,0.385416667", "45376,18:00", "Date,Time"),
     "two columns": with_times("01.03.2024,09:15", "25.03.2024,18:00", "Datum,Uhrzeit"),
 }
 
@@ -99,6 +100,7 @@ def test_an_unknown_heading_over_times_is_not_passed_over(memory):
     table = with_times("2024-03-01 09:15", "2024-03-25 18:00", "Notiert")
 
     assert '--column at="Notiert"' in memory.refusal(table)
+    assert "Notiert" in memory.refusal(table, columns={"at": "mistyped"})
     memory.take(table, columns={"at": "notiert"})
     assert memory.each("role", "text", "at") == SAID
     assert memory.take(table, columns={"at": ""})["without_time"] == 2

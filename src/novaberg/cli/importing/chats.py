@@ -41,7 +41,7 @@ def _read(path: Path, options: Options, spool: Spool, report: Report) -> None:
             f"{path} cannot be read: {error.strerror}. Check the file and its permissions."
         ) from None
     except InvalidInputError as error:
-        raise InvalidInputError(plain(f"{error}\nNothing was imported.")) from None
+        raise InvalidInputError(plain(f"Nothing was imported: {error}")) from None
 
 
 def _send(spool: Spool, post: Post | None, report: Report) -> None:

@@ -1,7 +1,6 @@
 """Reading every source into the spool, and keeping count of what is left out."""
 
 import unicodedata
-from contextlib import suppress
 from datetime import datetime
 
 from novaberg.cli.importing.files.sources import Bundle, Source
@@ -23,7 +22,7 @@ from novaberg.cli.importing.report import FileRead, Report, Tally
 from novaberg.cli.importing.roles import Roles, why_no_role
 from novaberg.cli.importing.spool import Spool
 from novaberg.cli.importing.times.date_order import DateOrders
-from novaberg.cli.importing.times.stamps import UnreadableTimeError, read_stamp
+from novaberg.cli.importing.times.stamps import UnreadableTimeError, certain_time, read_stamp
 from novaberg.domain.errors import InvalidInputError
 from novaberg.domain.identity import MAX_ID_CHARACTERS, storable
 
@@ -60,7 +59,8 @@ class _File:
         self._number, self._options, self._spool = number, options, spool
         self._prefix = "" if is_alone else f"{source.name}, "
         self._roles, self._skipped = Roles(options.speakers), Tally()
-        self._chat, self._started = Chat(), _start_of(Chat())
+        self._chat = Chat()
+        self._started: datetime | None = None
         self.date_orders = DateOrders(source.name, options.date_order)
 
     def read(self, text: Text, report: Report) -> None:
@@ -102,7 +102,7 @@ class _File:
         if stamp and stamp.separator:
             self.date_orders.note(stamp, said.at, said.place)
         if said.chat is not self._chat:
-            self._chat, self._started = said.chat, _start_of(said.chat)
+            self._chat, self._started = said.chat, certain_time(said.chat.started)
         return self._spool.add(
             self._number,
             said.chat,
@@ -126,11 +126,3 @@ def _tidied(text: str) -> str:
 
 def _label(text: str | None) -> str | None:
     return _tidied(text)[:MAX_ID_CHARACTERS] if text else None
-
-
-def _start_of(chat: Chat) -> datetime | None:
-    with suppress(UnreadableTimeError):
-        stamp = read_stamp(chat.started)
-        if stamp and len(readings := set(stamp.readings.values())) == 1:
-            return readings.pop()
-    return None

@@ -1,5 +1,6 @@
 """What the stages of an import hand to one another."""
 
+import unicodedata
 from dataclasses import dataclass
 from typing import Any
 
@@ -58,6 +59,6 @@ class Skipped:
 
 def quoted(value: object) -> str:
     """For a role, a time or a heading. It is cut, in case a row's text has slipped there."""
-    text = " ".join(storable(str(value)).split())
+    text = " ".join(unicodedata.normalize("NFC", storable(str(value))).split())
     is_long = len(text) > MAX_QUOTED_CHARACTERS
     return f'"{text[:MAX_QUOTED_CHARACTERS]}{"..." if is_long else ""}"'

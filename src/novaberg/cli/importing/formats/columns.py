@@ -13,7 +13,8 @@ _NAMES = {
     " msg mitteilung parts value",
     "at": "at timestamp zeitstempel createdat created createtime creationtime sentat saidat"
     " senddate datetime dateandtime zeitpunkt datumzeit datumuhrzeit datumunduhrzeit date datum"
-    " time zeit uhrzeit ts when wann sent gesendet gesendetam erstellt erstelltam day tag",
+    " time zeit uhrzeit ts when wann sent gesendet gesendetam erstellt erstelltam"
+    " epoch unixtime day tag",
     "id": "id messageid nachrichtenid msgid uuid",
     "name": "name speakername sendername authorname speaker sprecher sender absender author autor",
     "conversation": "conversation conversationid chat chatid thread threadid session sessionid"

@@ -14,7 +14,7 @@ from novaberg.cli.importing.files.table import find_header, table_records
 from novaberg.cli.importing.files.text import Text
 from novaberg.cli.importing.formats import chatgpt, claude, open_webui, plain, sillytavern
 from novaberg.cli.importing.formats.columns import columns_of
-from novaberg.cli.importing.formats.values import NO_MESSAGE, Findings, Object, label_in
+from novaberg.cli.importing.formats.values import NO_MESSAGE, Findings, Object, label_in, start_key
 from novaberg.cli.importing.options import Options
 from novaberg.cli.importing.records import Chat, Record, Skipped, UnknownFormatError
 from novaberg.cli.importing.roles import folded
@@ -150,4 +150,4 @@ def _list_in(value: Object, names: Iterable[str]) -> Iterable[object] | None:
 def _chat_of(wrapper: Object, place: str) -> Chat:
     name = label_in(wrapper.get("id") or wrapper.get("conversation_id") or wrapper.get("title"))
     started = wrapper.get("created_at") or wrapper.get("at") or wrapper.get("date")
-    return Chat(place, name or label_in(started) or "", name, started)
+    return Chat(place, name or start_key(started) or "", name, started)

@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from datetime import timedelta
 from functools import lru_cache
 from itertools import islice
 
@@ -9,18 +10,26 @@ from novaberg.cli.importing.formats.columns import Columns, columns_of
 from novaberg.cli.importing.formats.values import Findings, Object, label_in, object_in, said
 from novaberg.cli.importing.options import Options
 from novaberg.cli.importing.records import Chat, Record, quoted
-from novaberg.cli.importing.times.stamps import UnreadableTimeError, Zoned, read_stamp
+from novaberg.cli.importing.times.stamps import (
+    SECONDS_PER_DAY,
+    UnreadableTimeError,
+    Zoned,
+    certain_time,
+    read_stamp,
+)
 from novaberg.domain.errors import InvalidInputError
 
 MAX_COLUMNS = 1000
 KEPT_LAYOUTS = 64
 
+# Not 0.25, which may be twenty-five past midnight.
+_FRACTION_OF_A_DAY = re.compile(r"0[.,](?:\d|\d{3,}|75)")
 _MIDNIGHT = re.compile(r"[ T]00:00(?::00)?$")
 
 
 class Reader:
     def __init__(self, file: str, options: Options) -> None:
-        self._file, self._options = file, options
+        self._file, self._knows_times = file, options.columns.get("at") == ""
         self._columns = lru_cache(KEPT_LAYOUTS)(lambda names: columns_of(names, options.columns))
 
     def columns(self, value: Object) -> Columns:
@@ -32,7 +41,8 @@ class Reader:
     def read(self, record: Record) -> Findings:
         columns = self.columns(record.value)
         cell = {field: record.value[name] for field, name in columns.fields.items()}
-        if "at" not in cell and "at" not in self._options.columns:
+        self._knows_times |= "at" in cell
+        if not self._knows_times:
             self._refuse_unknown_times(record, columns)
         chat, name, role = record.chat, label_in(cell.get("name")), cell.get("role")
         if conversation := label_in(cell.get("conversation")):
@@ -65,11 +75,22 @@ def _is_number(value: object) -> bool:
     return not isinstance(value, str) or value.strip().replace(".", "", 1).isdigit()
 
 
+def _joined(day: str, clock: str) -> str:
+    """A day and a time of day. A spreadsheet may have made a number of either."""
+    if day.isdigit() and (serial := certain_time(day)) and not serial.tzinfo:
+        day = serial.date().isoformat()
+    if _FRACTION_OF_A_DAY.fullmatch(clock):
+        clock = str(timedelta(seconds=round(float(clock.replace(",", ".")) * SECONDS_PER_DAY)))
+    if certain_time(clock):
+        return clock
+    day = _MIDNIGHT.sub("", day)
+    return day if ":" in day else f"{day} {clock}".strip()
+
+
 def _time(row: Object, columns: Columns) -> object:
     at = row.get(columns.fields["at"]) if "at" in columns.fields else None
     clock = label_in(row[columns.clock]) if columns.clock else None
     if clock:
-        day = _MIDNIGHT.sub("", label_in(at) or "")
-        at = day if ":" in day else f"{day} {clock}".strip()
+        at = _joined(label_in(at) or "", clock)
     zone = label_in(row[columns.zone_column]) if columns.zone_column else None
     return Zoned(at, zone or columns.zone) if zone or columns.zone else at

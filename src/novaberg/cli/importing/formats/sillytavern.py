@@ -3,7 +3,14 @@
 from dataclasses import replace
 
 from novaberg.cli.importing.formats.columns import columns_of
-from novaberg.cli.importing.formats.values import Findings, Object, label_in, said, titled_chat
+from novaberg.cli.importing.formats.values import (
+    Findings,
+    Object,
+    label_in,
+    said,
+    start_key,
+    titled_chat,
+)
 from novaberg.cli.importing.records import Chat, Record, Skipped
 
 HEADER_FIELDS = ("user_name", "character_name", "chat_metadata")
@@ -40,7 +47,9 @@ class Reader:
 
     def _begin(self, header: Record) -> None:
         character, started = _name(header.value, "character_name"), header.value.get("create_date")
-        chat = titled_chat(header, f"{character} {started}", character or "SillyTavern", started)
+        chat = titled_chat(
+            header, f"{character} {start_key(started)}", character or "SillyTavern", started
+        )
         # A branch or checkpoint is a new file with copies of the messages. They must stay one.
         self._chat = replace(chat, key=character or "")
         self._user_name = _name(header.value, "user_name")

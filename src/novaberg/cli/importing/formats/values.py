@@ -9,6 +9,8 @@ from novaberg.cli.importing.files.shelf import ARRAY, OBJECT
 from novaberg.cli.importing.files.text import MAX_VALUE_CHARACTERS
 from novaberg.cli.importing.identity import digest
 from novaberg.cli.importing.records import Chat, Record, Said, Skipped
+from novaberg.cli.importing.times.borrowing import microseconds
+from novaberg.cli.importing.times.stamps import certain_time
 
 MAX_TITLE_CHARACTERS = 150
 TITLE_TAG_BYTES = 3
@@ -48,9 +50,15 @@ def said(content: object, *, place: str, **fields: Any) -> Said | Skipped:
 def titled_chat(record: Record, chat_id: object, title: object, started: object) -> Chat:
     """Many chats have the same title, and recall must not take them for one: hence the tag."""
     name = label_in(title) or "Untitled"
-    key = label_in(chat_id) or label_in(started) or name
+    key = label_in(chat_id) or start_key(started) or name
     tag = digest(key)[:TITLE_TAG_BYTES].hex()
     return Chat(record.place, key, f"{name[:MAX_TITLE_CHARACTERS]} ({tag})", started)
+
+
+def start_key(started: object) -> str | None:
+    """Names a chat that has no id by when it began, however that is spelled."""
+    at = certain_time(started)
+    return str(microseconds(at.replace(microsecond=0))) if at else label_in(started)
 
 
 def _spoken(content: object, depth: int = 0) -> Iterator[object]:

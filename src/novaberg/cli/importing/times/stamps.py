@@ -87,6 +87,15 @@ def read_stamp(value: object) -> Stamp | None:
     return stamp
 
 
+def certain_time(value: object) -> datetime | None:
+    """For a time that an import can do without."""
+    with suppress(UnreadableTimeError):
+        stamp = read_stamp(value)
+        if stamp and len(readings := set(stamp.readings.values())) == 1:
+            return readings.pop()
+    return None
+
+
 def _in_zone(stamp: Stamp | None, name: str) -> Stamp | None:
     if stamp is None or all(at.tzinfo for at in stamp.readings.values()):
         return stamp
