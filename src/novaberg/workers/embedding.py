@@ -12,6 +12,8 @@ CHARACTERS_PER_STEP = 100_000
 
 
 def _owed(backend: Backend) -> list[UUID]:
+    if backend.embedders.choice() is None:
+        return []  # The API records it as it starts, and /health says if it cannot.
     return list(backend.vectors.pairs_behind(backend.embedders.current().identity))
 
 

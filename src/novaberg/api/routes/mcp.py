@@ -17,6 +17,7 @@ from novaberg.api.access import Calling
 from novaberg.api.fields import Id
 from novaberg.api.gate import MAX_REQUEST_BYTES
 from novaberg.api.mcp.tools import Json, Memory, make_server
+from novaberg.api.problems import ProblemError
 from novaberg.domain.errors import InvalidInputError
 from novaberg.domain.identity import check_user_id
 
@@ -67,6 +68,8 @@ async def mcp(
             "`novaberg keys add --user NAME`."
         )
     request.state.pair = check_user_id(user_id), caller.character(user_id)
+    if not request.headers.get("content-type", "").lower().startswith("application/json"):
+        raise ProblemError(400, "The body is not marked as JSON. Send it as application/json.")
     return _HandedOver()
 
 
