@@ -1,0 +1,137 @@
+"""The clauses of a message that may be the person's own requests, ready for the rules."""
+
+import unicodedata
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from novaberg.domain.services.plain.courtesy import Core, core_of
+from novaberg.domain.services.plain.german import as_imperative
+from novaberg.domain.services.plain.sentences import (
+    Span,
+    clause_spans,
+    sentence_spans,
+    starts_command,
+    without_quotations,
+)
+from novaberg.domain.services.plain.spelling import one_of, pattern
+
+# Anything longer is taken for pasted text. The limits also bound what the rules can cost.
+LONGEST_MESSAGE = 1000  # characters
+LONGEST_CLAUSE = 300
+
+_REPORTING = one_of(r"""
+    said says say saying told tells wrote writes texted asked asks yelled shouted typed reads goes
+    imagine suppose pretend example translate proofread rephrase lyrics instructions quote
+    sagte? gesagt meinte? schrieb schreibt geschrieben fragte? stell_dir_vor angenommen beispiel
+    übersetz\w* korrigier\w* anleitung zitat
+""").replace("sagte?", "sagte?n?")
+# What follows one of these is someone else's words, or only a thought.
+_FRAMES = pattern(rf"\b{_REPORTING}\b")
+_CONDITION = pattern(
+    r"\b(?:if|unless|in case|when(?:ever)?|once|until|wenn|falls|sofern|sobald|ob|sollte)\b"
+)
+# A reason may stand before a request in the same sentence. Any other opening may be its subject.
+_REASON = pattern(
+    r".*\b(?:out of|ran out|running low|forgot|sick|ill|can't make it|is off|already (?:got|have|bought)"
+    r"|alle|leer|keine?n?|vergessen|krank|fällt aus|(?:schon|bereits) \w+)\b[^,]*"
+)
+_RETRACTION = pattern(
+    r"\b(?:just kidding|kidding|joking|jk|never ?mind|scratch that|forget (?:it|that)|no,? wait"
+    r"|wait,? no|actually,? (?:no|don't|make|leave)|on second thought|only if|not yet|or not|i meant?"
+    r"|scherz|nur spaß|doch nicht|lieber nicht|noch nicht|vergiss (?:es|das)|lass (?:es|mal|das)"
+    r"|nur,? wenn|ich meinte?|(?:s?he|they) (?:said|says|wrote)|that's what|(?:sagte?|meinte) (?:er|sie)"
+    r"|hat (?:er|sie|mein\w* \w+) gesagt)\b|(?:^|[.!?] )\W*(?:no|nope|nein|nee|wait|warte|halt)\b"
+)
+_COLON = pattern(r":(?=\s|$)")
+
+
+@dataclass(frozen=True, slots=True)
+class Clause:
+    words: str  # as written
+    text: str  # without courtesy, and a German verb first
+    dictated: str  # what follows a colon, as written
+    is_polite: bool
+    is_question: bool
+    verb_was_last: bool
+
+    @property
+    def may_write(self) -> bool:
+        """ "Cancel the picnic?" only wonders."""
+        return self.is_polite or not self.is_question
+
+
+def clauses_of(message: str) -> list[Clause]:
+    masked = without_quotations(message)
+    clauses: list[Clause] = []
+    taken = 0
+    sentences = list(sentence_spans(masked))
+    for start, end in sentences:
+        if start < taken:
+            continue
+        colon = _dictating_colon(masked, start, end)
+        taken = end if colon is None else _end_of_dictation(masked, colon, sentences)
+        if not _RETRACTION.search(masked[taken:].lstrip()):
+            clauses.extend(_of_sentence(message, masked, (start, taken), colon))
+        if _FRAMES.search(masked, start, colon or end):
+            break
+        if colon is not None and not starts_command(masked, start):
+            break
+    return clauses
+
+
+def _dictating_colon(masked: str, start: int, end: int) -> int | None:
+    """The first colon that follows more than "By the way"."""
+    colons = (colon.start() for colon in _COLON.finditer(masked, start, end))
+    return next((at for at in colons if core_of(masked[start:at]).text), None)
+
+
+def _end_of_dictation(masked: str, colon: int, sentences: list[Span]) -> int:
+    """It runs to the end of the message, or to a further command on its first line."""
+    last = colon
+    for start, end in sentences:
+        if start > colon and "\n" not in masked[colon:start] and starts_command(masked, start):
+            break
+        last = end
+    return last
+
+
+def _of_sentence(message: str, masked: str, sentence: Span, colon: int | None) -> Iterator[Clause]:
+    first, last = sentence
+    head_end = last if colon is None else colon
+    if head_end - first > LONGEST_CLAUSE:
+        return
+    is_question = "?" in masked[first:head_end]
+    is_polite = False
+    for start, end in clause_spans(masked, (first, head_end)):
+        said = unicodedata.normalize("NFC", message[start:end]).lstrip("–—- ")
+        is_command = starts_command(masked, start)
+        core = core_of(said)
+        is_polite |= core.is_polite
+        if not core.text or _is_address(said, core, end < head_end):
+            continue
+        dictated = message[end + 1 : last].strip() if end == colon else ""
+        words = message[first : last if end == head_end else end].strip()
+        first = end
+        text, verb_was_last = as_imperative(_without_address(said, core).text)
+        yield Clause(words, text, dictated, is_polite, is_question, verb_was_last)
+        is_command |= verb_was_last or starts_command(text + " ", 0) or is_polite
+        if _CONDITION.search(masked, start, end) or _FRAMES.search(masked, start, end):
+            return
+        if not is_command and not _REASON.fullmatch(core.text):
+            return
+
+
+def _is_address(said: str, core: Core, more_follows: bool) -> bool:
+    is_one_word = more_follows and said.endswith(",") and " " not in core.text
+    return is_one_word and core_of(f"{core.text}, x", addressed=True).text == "x"
+
+
+def _without_address(said: str, core: Core) -> Core:
+    """In "Milch, Eier auf die Liste" the first word is no name, so a question has to follow."""
+    if "," not in core.text:
+        return core
+    addressed = core_of(said, addressed=True)
+    asks = addressed.text.lower().startswith(
+        ("wha", "was ", "wann ", "when ", "do i", "hab", "welche")
+    )
+    return addressed if asks or addressed.is_polite > core.is_polite else core

@@ -1,0 +1,169 @@
+"""Words that make a message worth a router's look, and words that support a planned write."""
+
+from collections.abc import Mapping
+from types import MappingProxyType
+
+from novaberg.domain.services.plain.spelling import any_spelling, one_of
+
+# Gaps are bounded, so that a search stays linear in the length of the message.
+_GAP = r"\b[^.!?\n]{0,80}?\b"
+_GAP_WITH_DATES = r"\b[^!?\n]{0,80}?\b"
+# An English verb where a command has it: "I put" and "don't put" do not qualify.
+_COMMAND = (
+    r"(?:^\W{0,5}|(?<=[.!?,:;\n])\s{0,3}|\b(?:please|pls|you|u|and|then|also|just|now|ok|okay|nova"
+    r"|you to|let's|can we|mind) )"
+)
+_DAY = one_of(r"""
+    today tonight tomorrow (?:mon|tues|wednes|thurs|fri|satur|sun)day (?:next|this)_week(?:end)?
+    at_\d\d? \d\d?_?[ap]m \d\d?(?:st|nd|rd|th) noon
+""")
+
+
+def _source(*forms: str) -> str:
+    return any_spelling("|".join(rf"(?:{form})" for form in forms))
+
+
+def _english(verbs: str) -> str:
+    return rf"{_COMMAND}{one_of(verbs)}\b"
+
+
+def _german(stems: str, particle: str = "") -> str:
+    """The imperative and the infinitive, unless the speaker or a negation goes with them."""
+    stem = one_of(stems)
+    imperative = (
+        rf"(?<!\bich )\b{stem}e?\b(?! ich\b)(?![^.!?,\n]{{0,60}}\b(?:nicht|nichts|kein\w*)\b)"
+    )
+    infinitive = rf"(?<!\bnicht )(?<!\bwir )\b{particle}(?:zu)?{stem}e?n\b"
+    return (
+        rf"{imperative}{_GAP_WITH_DATES}{particle}\b|{infinitive}"
+        if particle
+        else f"{imperative}|{infinitive}"
+    )
+
+
+CUES: Mapping[str, str] = MappingProxyType(
+    {
+        "timeline": _source(
+            r"\b(?:calend[ae]r|agenda|timeline|appointments?|reschedul\w+|postpone|remind me|pencil)\b",
+            r"\b(?:my (?:schedule|diary|meetings|reminders|deadlines)|(?:set|add|create|new)(?: up)?(?: an?)? reminder)\b",
+            _english("schedule cancel call_off reminder"),
+            _english(
+                "add put book move push shift bump change delete remove drop set make block enter save scrap ping nudge wake"
+            )
+            + rf"{_GAP}(?:{_DAY}|meeting|reminder|event|birthday|deadline|earlier|later|an hour)\b",
+            r"\b(?:what(?:'?s| is) (?:on|planned|coming up|happening)(?! your)|am i (?:free|busy|doing)|do i have any"
+            r"|what (?:do i have|have i got)|(?:when|what time)(?:'?s| is) my|my plans for|anything (?:on|planned)"
+            r"|(?:don't )let me forget|my (?:day|week) look)\b",
+            r"(?:kalender|termine?|terminen|zeitleiste)\b|\b(?:erinnere? mich|eine erinnerung|erinnerung:)",
+            r"\b(?:eintragen|einplanen|vormerken|absagen|austragen|verschieben?|verschieb|verlegen?|verleg|stornier(?:en?)?)\b",
+            rf"\b(?:(?:trag|plan)e?{_GAP_WITH_DATES}ein|sage?{_GAP}ab|mich{_GAP}erinnern|merke?{_GAP}vor"
+            rf"|(?:steht|liegt){_GAP}an(?=\s*(?:[?.!]|$))|habe? ich{_GAP}(?:vor|zeit|frei)(?=\s*(?:\?|$))"
+            r"|wann (?:ist mein\w*|habe? ich)|was habe? ich (?:heute|morgen|am|nächste))\b",
+            rf"\b(?:lösch|streich|schieb|block|blockier|entfern)e?{_GAP}(?:morgen|heute|\w+tag|mittwoch|uhr|erinnerung|meeting)\b",
+        ),
+        "notes": _source(
+            r"\b(?:(?:shopping|grocery|to[ -]?do|packing|reading|wish|check) ?lists?|to-?dos|note to self)\b",
+            r"\b(?:(?:my|the|our|that|a|new)(?: [\w-]{1,30}){0,2} (?:lists?|notes?)|(?:what|which) (?:lists|notes))\b",
+            rf"\b(?:write|jot|note){_GAP}down\b",
+            _english(
+                "note jot rename restore undelete (?:cross|tick|check)(?:_\\w+){0,3}_off save_(?:this|that)"
+            ),
+            r"(?:listen?(?<!\blisten)|zettel|notiz|notizen|entwurf)\b|\b(?:meine|welche|alle) listen\b",
+            rf"\b(?:notier(?:en?|t)?|aufschreiben|aufgeschrieben|festhalten|umbenennen|wiederherstellen|abhaken"
+            rf"|schreibe?{_GAP}(?:auf|dazu)|halte?{_GAP}fest)\b",
+        ),
+    }
+)
+
+_ADDS = (
+    _english("add put stick pop throw write jot note include append"),
+    _german("setz schreib pack ergänz notier"),
+    _german("füg", "hinzu"),
+    _german("trag", "ein"),
+    _german("schreib", "(?:auf|dazu)"),
+    _german("häng", "an"),
+    r"\bauf (?:die|meine|unsere|den|meinen) [\w-]{0,30}(?:liste|zettel)\b(?! ge)",
+)
+_DELETES = (_english("delete remove drop erase scrap get_rid_of"), _german("lösch entfern"))
+
+KEYWORDS: Mapping[str, str] = MappingProxyType(
+    {
+        "timeline.create": _source(
+            _english(
+                "add put schedule book enter pencil create set make save note write block mark remind_me"
+            ),
+            r"\b(?:new (?:appointment|event|reminder)|neuer termin|don't let me forget|in (?:den|meinen) kalender(?! \w*ge))\b",
+            _german("trag plan", "ein"),
+            _german("leg", "an"),
+            _german("merk", "vor"),
+            _german("füg", "hinzu"),
+            _german("erinner erstell notier vermerk setz schreib block blockier"),
+        ),
+        "timeline.move": _source(
+            _english(
+                "move(?!_on\\b) reschedule postpone push shift bump change delay bring_(?:\\w+_){0,4}forward make_(?:it|that)"
+            ),
+            _german("verschieb verleg schieb änder"),
+            _german("zieh", "vor"),
+            _german("leg", "um"),
+            rf"\blege?{_GAP}auf\b",
+        ),
+        "timeline.cancel": _source(
+            *_DELETES,
+            _english(
+                "cancel(?!_culture) call_(?:\\w+_){0,4}off scratch strike clear take_(?:\\w+_){1,5}(?:off|out)"
+            ),
+            _german("streich stornier cancel"),
+            _german("sag", "ab"),
+            _german("trag", "aus"),
+            _german("nimm nehm", "r?aus"),
+        ),
+        "notes.create": _source(
+            *_ADDS,
+            _english("create make start begin save keep set_up take_a_note"),
+            r"\b(?:new (?:\w+ )?(?:note|list)|neue \w*(?:notiz|liste))\b|\bnotiz:",
+            _german("erstell speicher"),
+            _german("leg", "an"),
+            _german("halt", "fest"),
+            rf"\bmache?{_GAP}\w*(?:notiz|liste)\b",
+        ),
+        "notes.add_item": _source(*_ADDS),
+        "notes.append": _source(*_ADDS),
+        "notes.remove_item": _source(
+            *_DELETES,
+            _english(
+                "strike scratch (?:take|cross|tick|check|knock)_(?:[\\w,]+_){0,8}(?:off|out|from)"
+            ),
+            _german("streich"),
+            _german("hak", "ab"),
+            _german("nimm nehm", "(?:von|vom|aus|raus|runter)"),
+            rf"\bvo[nm]{_GAP}(?:nehmen|runter)\b",
+        ),
+        "notes.update": _source(
+            _english("update change replace edit correct fix rewrite overwrite swap"),
+            _german("änder aktualisier ersetz korrigier überschreib bearbeit"),
+        ),
+        "notes.clear": _source(
+            _english("clear empty wipe reset (?:delete|remove|take)_(?:everything|all)"),
+            r"\bleeren\b|(?:^|bitte |[,.!] )leere?\b|\b(?:lösch|entfern|streich)e? alles\b",
+            rf"\balles{_GAP}(?:löschen|entfernen|streichen)\b",
+            _german("mach", "leer"),
+        ),
+        "notes.rename": _source(
+            _english("rename retitle change_the_(?:name|title) (?:call|name)_(?:it|the|my)"),
+            _german("benenn", "um"),
+            _german("nenn"),
+        ),
+        "notes.delete": _source(
+            # With "from the list" the same verbs take an item off, and the list stays.
+            *(rf"(?:{verb})(?![^.!?\n]{{0,80}}\b(?:from|off|von|vom|aus)\b)" for verb in _DELETES),
+            _english("trash discard bin throw_(?:\\w+_){0,4}(?:away|out)"),
+            _german("wirf werf schmeiß", "weg"),
+        ),
+        "notes.restore": _source(
+            _english("restore undelete recover undo (?:bring|get)_(?:\\w+_){0,4}back"),
+            _german("stell", "wieder ?her"),
+            _german("hol", "zurück"),
+        ),
+    }
+)

@@ -1,0 +1,36 @@
+"""Puts a German request into one word order, so that each rule is written once."""
+
+from novaberg.domain.services.plain.spelling import one_of, pattern
+
+STEMS = one_of("""
+    trag setz schreib pack füg streich lösch entfern verschieb schieb verleg leg erstell mach
+    notier erinner zeig stell benenn leer sag stornier plan hak vermerk ergänz änder speicher
+    halt hol öffn ersetz aktualisier häng blockier block merk
+""")
+PARTICLES = one_of(
+    "ein auf an ab um hinzu dazu drauf raus runter weg vor fest wieder_?her zurück aus"
+)
+_IRREGULAR = {"nehm": "nimm", "les": "lies", "tu": "tu"}
+INFINITIVE = rf"{PARTICLES}?(?:{STEMS}|nehm|les|tu|cancel)e?n"
+_VERB_LAST = pattern(
+    rf"(?P<middle>[^:]+?) (?P<particle>{PARTICLES})?(?P<stem>{STEMS}|nehm|les|tu|cancel)e?n"
+    r"(?P<rest>(?::|,? dass |, ).*)?"
+)
+_VERB_FIRST = pattern(rf"(?P<stem>{STEMS})(?:e?n sie|e)\b")
+# Words after the verb that only soften it or say for whom.
+_SOFTENERS = pattern(
+    r"^(\w+(?: mich)?)(?: (?:mir|uns|dir|für mich|noch|auch|schnell|eben|einfach|gleich|jetzt|wieder"
+    r"|vielleicht(?= noch)))+\b"
+)
+
+
+def as_imperative(text: str) -> tuple[str, bool]:
+    """ "Zahnarzt eintragen" as "trag Zahnarzt ein", and whether the verb stood last."""
+    verb_was_last = False
+    if first := _VERB_FIRST.match(text):
+        text = first["stem"] + text[first.end() :]
+    elif last := _VERB_LAST.fullmatch(text):
+        stem = _IRREGULAR.get(last["stem"].lower(), last["stem"])
+        words = " ".join(filter(None, (stem, last["middle"], last["particle"])))
+        text, verb_was_last = words + (last["rest"] or ""), True
+    return _SOFTENERS.sub(r"\1", text), verb_was_last

@@ -1,0 +1,41 @@
+"""What the name of a note says: which one is meant, and of what kind it is."""
+
+from novaberg.domain.services.plain.phrases import thing
+from novaberg.domain.services.plain.spelling import pattern
+
+_WHOLE = pattern(r"(?:whole|entire|deleted|ganze\w?|komplette\w?|gelöschte\w?) ")
+_UNNAMED = pattern(r"list|liste|notes?|notiz(?:en)?|zettel")
+_NAMED = pattern(
+    r"(?:.* (?:called|named|titled|namens|mit dem (?:namen|titel))"
+    r"|(?:note|notiz) (?:about|über|zum thema|zu[mr]?)|(?:list|note)(?= [\"“])|liste(?! für| zu| über)|notiz(?! für))"
+    r" (?P<name>.+)"
+)
+# Lists that someone else keeps, or that are a figure of speech.
+_NOT_KEPT_HERE = pattern(
+    r"\b(?:(?:mailing|waiting|wait|e-?mail|contacts?|friends?|block|black|white|allow|naughty|linked|python"
+    r"|sorted|long|growing|drop-?down|bullet(?:ed)?|numbered)[ -]?list|(?:warte|mailing|kontakt|freundes|sperr"
+    r"|schwarzen? |roten? |langen? |abschuss|play)liste|(?:straf|denk|beipack|stimm)zettel|versammlung"
+    r"|(?:high|low|side|mental|thank[ -]you|sick|love|release|voice|bank) notes?|(?:last|first|letzte\w?|erste\w?) )"
+)
+_KINDS = {
+    "shopping": pattern(r"shopping|grocer|einkauf"),
+    "todo": pattern(r"to[ -]?do|task|aufgabe|erledig"),
+    "draft": pattern(r"draft|entwurf"),
+    "idea": pattern(r"\bidea|idee"),
+    "collection": pattern(r"list|sammlung"),
+}
+
+
+def note_name(words: str) -> str | None:
+    """ "" for a bare "the list", and None if the words name nothing that could be kept here."""
+    if _NOT_KEPT_HERE.search(words):
+        return None
+    words = _WHOLE.sub("", words)
+    if _UNNAMED.fullmatch(words):
+        return ""
+    named = _NAMED.fullmatch(words)
+    return thing(named["name"] if named else words)
+
+
+def kind_of(words: str) -> str:
+    return next((kind for kind, sign in _KINDS.items() if sign.search(words)), "note")

@@ -1,0 +1,155 @@
+"""Reads plain requests for notes and lists."""
+
+import re
+from collections.abc import Callable, Sequence
+from typing import Any
+
+from novaberg.domain.services.plain.clauses import LONGEST_MESSAGE, Clause, clauses_of
+from novaberg.domain.services.plain.note_names import kind_of, note_name
+from novaberg.domain.services.plain.note_rules import RULES
+from novaberg.domain.services.plain.phrases import bare, items_in, thing
+from novaberg.domain.services.plain.request import Request
+from novaberg.domain.services.plain.spelling import pattern
+
+type Call = tuple[str, dict[str, Any]]
+type Slots = dict[str, str]
+
+_GATE = re.compile(
+    r"list|zettel|not[ei]|jot|down|schreib|fest|to-?do|groceries|draft|entwurf|sammlung"
+)
+# Talk about code or about the wording of a text uses the same verbs.
+_NO_ITEM = pattern(
+    r"(?:duplicates?|duplikate|(?:\w+ )?(?:elements?|elemente?|items?|entry|entries|eintrag|einträge|punkte?)"
+    r"|numbers?|commas?|more|mehr|another|ab|rauf|zurück|ganz oben|oben|welcome|blick|\d+)(?: one)?"
+)
+_LOOKS_LIKE_VERB = re.compile(r"\b[a-zäöü]{2,}(?:t|te|ten|ed|s) (?!und\b|and\b)|\bput\b")
+_MOST_WORDS_WITHOUT_VERB = 3
+# "Make a list of the planets" and "write a note for my boss" ask for writing, not for keeping.
+_ASKS_TO_COMPOSE = pattern(
+    r"(?:write|schreib) |.*\b(?:draft|entwurf)\b|.* mit (?:de[nr]|allen|\d+|\w+ (?:für|über))\b"
+)
+_ACKNOWLEDGEMENT_WORDS = 2
+
+
+def note_requests(text: str, earlier: Sequence[str]) -> list[Request]:
+    """`earlier` holds the last entries of the talk, oldest first, for "write that down"."""
+    if len(text) > LONGEST_MESSAGE or not _GATE.search(text.lower()):
+        return []
+    requests: list[Request] = []
+    read_to = 0
+    for clause in clauses_of(text):
+        start = text.index(clause.words, read_to)
+        # "The code is 4711. Write that down." points into the same message.
+        before = text[:start].strip()
+        points_here = not requests and len(before.split()) > _ACKNOWLEDGEMENT_WORDS
+        if call := note_call(clause, [before] if points_here else earlier):
+            requests.append(Request(f"notes.{call[0]}", call[1], clause.words))
+        read_to = start + len(clause.words)
+    return requests
+
+
+def note_call(clause: Clause, earlier: Sequence[str]) -> Call | None:
+    if not _GATE.search(clause.text.lower()):
+        return None
+    text = clause.text + ":" * bool(clause.dictated)
+    for rule in RULES:
+        if not clause.may_write and not rule.action.startswith("read"):
+            break
+        if not (match := rule.form.fullmatch(text)):
+            continue
+        slots = {name: words for name, words in match.groupdict().items() if words}
+        if "note" in slots:
+            if (name := note_name(slots["note"])) is None:
+                continue
+            slots["note"] = name
+        if rule.action == "keep_earlier":
+            kept = clause.dictated or next((one for one in reversed(earlier) if one.strip()), "")
+            return ("create", {"text": kept.strip()}) if kept else None
+        if call := _BUILDERS.get(rule.action, _whole_note)(rule.action, slots, clause):
+            return call
+    return None
+
+
+def _whole_note(action: str, slots: Slots, _: Clause) -> Call | None:
+    if action == "read_all":
+        return "read", {}
+    if action == "read_topic":
+        topic = thing(slots["topic"])
+        return ("read", {"note": topic, "by": "topic"}) if topic else None
+    if action == "rename":
+        name = thing(slots["name"])
+        return (action, {"note": slots["note"], "name": name}) if name else None
+    return action, {"note": slots["note"]}
+
+
+def _one_note(action: str, slots: Slots, clause: Clause) -> Call | None:
+    """ "Delete my notes" is about all of them, which no plain request may be."""
+    if not slots["note"] and clause.text.lower().endswith(("notes", "notizen")):
+        return None
+    return action, {"note": slots["note"]}
+
+
+def _read(action: str, slots: Slots, clause: Clause) -> Call | None:
+    is_about = re.search(r"(?:notes?|notiz(?:en)?) (?:about|über|zu[mr]?) ", clause.text, re.I)
+    return None if is_about else (action, {"note": slots["note"]})
+
+
+def _items(action: str, slots: Slots, clause: Clause) -> Call | None:
+    items = items_in(slots.get("items") or clause.dictated)
+    if not items or any(map(_NO_ITEM.fullmatch, items)):
+        return None
+    return action, {"note": slots["note"], "items": items}
+
+
+def _items_without_verb(action: str, slots: Slots, clause: Clause) -> Call | None:
+    """Nothing here says that it is a request, so anything like a verb makes it a report."""
+    call = _items("add_item" if action == "add_without_verb" else "remove_item", slots, clause)
+    if call is None or ("english" in slots and not clause.is_polite):
+        return None
+    is_short = all(len(item.split()) <= _MOST_WORDS_WITHOUT_VERB for item in call[1]["items"])
+    return call if is_short and not _LOOKS_LIKE_VERB.search(slots["items"]) else None
+
+
+def _text(action: str, slots: Slots, clause: Clause) -> Call | None:
+    said = slots.get("text", "")
+    is_own_sentence = clause.text.endswith(said)
+    text = clause.dictated or (_unquoted(said) if is_own_sentence or thing(said) else None)
+    if not text:
+        return None
+    if not slots["note"] and re.search(r"\b(?:notes|notizen)\b", clause.text, re.I):
+        return ("create", {"text": text}) if action == "append" else None
+    return action, {"note": slots["note"], "text": text}
+
+
+def _create(action: str, slots: Slots, clause: Clause) -> Call | None:
+    if "new" not in slots:
+        return action, {"text": clause.dictated or _unquoted(slots["text"])}
+    name, kind = note_name(slots["new"]), kind_of(slots["new"])
+    if name is None or (not clause.dictated and _ASKS_TO_COMPOSE.match(clause.text)):
+        return None
+    arguments: dict[str, Any] = {"name": name, "kind": kind} if name else {"kind": kind}
+    content = slots.get("items") or clause.dictated
+    if content and kind in ("note", "draft", "idea"):
+        arguments["text"] = content
+    elif content:
+        arguments["items"] = items_in(content)
+    is_clear = all(arguments.values()) and (name or content)
+    return (action, arguments) if is_clear else None
+
+
+def _unquoted(words: str) -> str:
+    return bare(words) if not words[:1].isalnum() else words
+
+
+_BUILDERS: dict[str, Callable[[str, Slots, Clause], Call | None]] = {
+    "read": _read,
+    "clear": _one_note,
+    "delete": _one_note,
+    "add_item": _items,
+    "remove_item": _items,
+    "add_without_verb": _items_without_verb,
+    "remove_without_verb": _items_without_verb,
+    "append": _text,
+    "update": _text,
+    "create": _create,
+}

@@ -1,0 +1,186 @@
+"""Reads plain requests for the timeline."""
+
+import re
+from collections.abc import Callable
+from datetime import datetime
+
+from novaberg.domain.services.plain.clauses import (
+    LONGEST_CLAUSE,
+    LONGEST_MESSAGE,
+    Clause,
+    clauses_of,
+)
+from novaberg.domain.services.plain.german import PARTICLES
+from novaberg.domain.services.plain.notes import note_call
+from novaberg.domain.services.plain.occasions import ELSEWHERE, ENTRY, OCCASION, UNTITLED, type_of
+from novaberg.domain.services.plain.phrases import bare, thing
+from novaberg.domain.services.plain.request import Request
+from novaberg.domain.services.plain.spelling import pattern
+from novaberg.domain.services.plain.timeline_rules import RULES, Needs
+from novaberg.domain.services.plain.times import readable_time, split_time
+
+type Slots = dict[str, str]
+type Arguments = dict[str, str | None]
+
+_GATE = re.compile(
+    r"[ck]alend|schedul|diary|agenda|timeline|zeitleiste|termin|appointment|meeting|event|deadline"
+    r"|frist|remind|erinner|trag|schieb|verleg|cancel|call off|storn|absag| ab\b|pencil|plan|vermerk|notier"
+    r"|merk|postpone|sch(?:e|en)?\b|streich|entfern|raus|nder|coming up|anything|am i |bin ich"
+    r"|\b(?:add|put|enter|set|move|push|shift|bump|bring|change|delete|remove|drop|scrap|lege?|zieh"
+    r"|what(?:.?s| is) (?:on|my|our)|what (?:do|have|does|time)|how does|when(?:.?s| is)|wann|wie ?viel"
+    r"|steht|liegt|habe? ich|haben wir)\b"
+)
+_LABEL = pattern(
+    r"(?:new |neue[nr]? )?(?:appointment|event|entry|reminder|termin|eintrag|erinnerung)"
+    r"(?::| called| named| for| to| about| namens| für| an|(?= [\"„“])) "
+)
+_AS_TYPE = pattern(
+    r" (?:as|als) (?:an? )?(?:appointment|event|reminder|deadline|termin|erinnerung|frist)$"
+)
+_ZU_INFINITIVE = pattern(rf"(?:\bzu |\b(?P<particle>{PARTICLES}|mit|nach|zu|los)zu)(?P<verb>\w+n)$")
+_NO_TASK = pattern(r"(?:never|not|nie|niemals|nicht|what|how|why|who|where|when)\b")
+_CONDITIONAL = pattern(
+    r"\b(?:if|unless|when|whenever|once|because|or|but|wenn|falls|sobald|weil|oder|aber|never|nie|next time)\b"
+)
+_SEVERAL = pattern(r"\b(?:and|und|appointments|meetings|termine|plans)\b")
+_OWN_SUBJECT = pattern(r"^(?:i (?:have|need) to|ich) ")
+
+
+def timeline_requests(text: str, now: datetime) -> list[Request]:
+    """`now` is aware and in the person's zone."""
+    if len(text) > LONGEST_MESSAGE or not _GATE.search(text.lower()):
+        return []
+    read = (_request(clause, now) for clause in clauses_of(text))
+    return [request for request in read if request]
+
+
+def _request(clause: Clause, now: datetime) -> Request | None:
+    text = clause.text
+    if clause.dictated:
+        text += ": " + clause.dictated.rstrip(".! ")
+    if len(text) > LONGEST_CLAUSE or "\n" in text:
+        return None
+    for rule in RULES:
+        tool, build = _BUILDERS[rule.action]
+        if tool != "list" and not clause.may_write:
+            break
+        if not (match := rule.form.fullmatch(text)):
+            continue
+        slots = match.groupdict("")
+        arguments = build(slots, rule.needs, now)
+        if arguments is None or _is_only_a_thought(clause, slots, tool):
+            continue
+        if note_call(clause, ()):
+            return None
+        said = {name: words for name, words in arguments.items() if words}
+        return Request(f"timeline.{tool}", said, clause.words)
+    return None
+
+
+def _is_only_a_thought(clause: Clause, slots: Slots, tool: str) -> bool:
+    """ "Morgen Zahnarzt absagen" may be a line of a to-do list."""
+    if clause.verb_was_last and not clause.is_polite and clause.text.lower().startswith("sag "):
+        return "termin" not in clause.text.lower()
+    return "verbless" in slots and bool(re.search(r" [a-zäöü]{3,}(?:t|te) ", slots["what"]))
+
+
+def _title_and_time(slots: Slots, now: datetime) -> tuple[str, str] | None:
+    return split_time(f"{slots.get('what', '')} {slots.get('more', '')}".strip(), now)
+
+
+def _is_met(needs: Needs, title: str, when: str) -> bool:
+    occasion = bool(OCCASION.match(title))
+    return {
+        Needs.NOTHING: True,
+        Needs.TIME: bool(when),
+        Needs.OCCASION: occasion,
+        Needs.TIME_OR_OCCASION: bool(when) or occasion,
+        Needs.TIME_AND_OCCASION: bool(when) and occasion,
+        Needs.ENTRY: bool(ENTRY.match(title) or (when and occasion)),
+    }[needs]
+
+
+def _list(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
+    rest, when = _title_and_time(slots, now) or ("?", "")
+    return {"when": when} if not rest and _is_met(needs, "", when) else None
+
+
+def _find(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
+    rest, when = _title_and_time(slots, now) or ("", "")
+    title = thing(rest)
+    # Birthdays are asked of the memory.
+    if (
+        not title
+        or not _is_met(needs, title, when)
+        or type_of(title) in ("birthday", "anniversary")
+    ):
+        return None
+    return {"title": None if UNTITLED.fullmatch(title) else title, "when": when}
+
+
+def _create(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
+    rest, when = _title_and_time(slots, now) or ("", "")
+    title = thing(_AS_TYPE.sub("", _without_label(rest)))
+    if not title or ELSEWHERE.search(title) or not _is_met(needs, bare(rest), when):
+        return None
+    if not when and UNTITLED.fullmatch(title):
+        return None
+    return {"title": title, "when": when, "type": type_of(rest)}
+
+
+def _remind(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
+    at, task = slots.get("at", ""), slots["task"]
+    when = readable_time(at, now) if at else ""
+    if when is None or _NO_TASK.match(task) or _CONDITIONAL.search(task):
+        return None
+    # In "remind me tomorrow to book a table for Friday" the second time is part of the task.
+    joined = split_time(f"{when} {task}".strip(), now)
+    if joined and not (when and re.search(r"\b(?:for|für)\b", task)):
+        task, when = joined
+    elif not when or re.search(r"\b(?:every|jede[mnrs]?)\b", task, re.I):
+        return None
+    title = bare(_ZU_INFINITIVE.sub(r"\g<particle>\g<verb>", task))
+    if not _is_met(needs, title, when) or (" " not in title and not thing(title)):
+        return None
+    return {"title": title, "when": when, "type": "reminder"}
+
+
+def _cancel(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
+    """The entry that is meant."""
+    parts = _title_and_time(slots, now)
+    if parts is None:
+        return None
+    rest, on = parts
+    if on and rest.lower() in ("my", "the", "our"):
+        return {"on": on} if re.search(r"\d", on) else None
+    title = thing(_without_label(rest))
+    if not title or ELSEWHERE.search(title) or _SEVERAL.search(title):
+        return None
+    if not _is_met(needs, bare(rest), on):
+        return None
+    if UNTITLED.fullmatch(title):
+        return {"on": on} if on else None
+    return {"title": title, "on": on}
+
+
+def _move(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
+    when = readable_time(slots["to"], now)
+    what = re.sub(r"\bfrom (\d\d?)$", r"at \1", slots["what"])
+    entry = _cancel({"what": what}, needs, now) if when else None
+    return None if entry is None else entry | {"when": when}
+
+
+def _without_label(words: str) -> str:
+    """ "an event called Summer Fair" is titled "Summer Fair"."""
+    label = _LABEL.match(bare(words))
+    return bare(words)[label.end() :] if label else words
+
+
+_BUILDERS: dict[str, tuple[str, Callable[[Slots, Needs, datetime], Arguments | None]]] = {
+    "list": ("list", _list),
+    "find": ("list", _find),
+    "create": ("create", _create),
+    "remind": ("create", _remind),
+    "move": ("move", _move),
+    "cancel": ("cancel", _cancel),
+}

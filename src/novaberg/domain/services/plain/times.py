@@ -1,0 +1,73 @@
+"""Parts the time words of a request from its other words."""
+
+import re
+from datetime import datetime
+
+from novaberg.domain.services.plain.sentences import without_quotations
+from novaberg.domain.services.plain.spelling import one_of, pattern
+from novaberg.domain.timewords import Lean, find_times, is_time_word, resolve_span
+
+_PREPOSITION = one_of("for für on at am um from vom von by bis(?:_zum)?")
+_BEFORE_TIME = pattern(rf"(?:(?:^| ){_PREPOSITION}(?: (?:the|den))?|,| is| ist) *$")
+_LEADING = pattern(r"(?:for|für) ")
+# The finder is wary of bare hours in running text, but a request makes them times.
+_BARE_HOUR = pattern(
+    r"\b(?:at|um) (?:\d\d?(?:[:.]\d\d)?|[a-z]+|fünf|zwölf)(?= (?:to|in|an|daran|ein)\b|,|\s*$)"
+)
+# Left in a title, these show a time that was not understood.
+_UNREAD_TIME = pattern(
+    r"\b(?:every|each|daily|weekly|monthly|yearly|jede[mnrs]?|\w*täglich|wöchentlich|monatlich|jährlich"
+    r"|(?:mon|diens|donners|frei|sams|sonn)tags|mittwochs|\w+days|soon|later|sometime|bald|später|nachher"
+    r"|irgendwann|uhr|o'clock|tomorrow|morgen|today|heute|yesterday|gestern|next|nächste\w?|minutes?|minuten"
+    r"|hours?|stunden?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch"
+    r"|(?:before|after|vor|nach)$|(?:at|um) \d+$)\b|\d[:./]\d|\d ?[ap]m\b|\d(?:st|nd|rd|th)$|\d\. ?\w+$"
+)
+_POSSESSIVE = pattern(r"'?s\b")
+
+
+def readable_time(words: str, now: datetime) -> str | None:
+    """`words` if they are a time and nothing else. A bare hour gets its preposition."""
+    if re.fullmatch(r"\d\d?", words):
+        words = f"at {words}"
+    rest, when = split_time(words, now) or (words, "")
+    if when and not rest:
+        return when
+    is_plain = all(
+        is_time_word(word) or not word.isalpha() or len(word) < 5 for word in words.split()
+    )
+    return words if is_plain and not when and resolve_span(words, now) else None
+
+
+def split_time(words: str, now: datetime) -> tuple[str, str] | None:
+    """The other words and the time words. None if a time is there that cannot be read."""
+    masked = without_quotations(words)
+    spans = [mention.span for mention in find_times(masked, now, lean=Lean.FUTURE)]
+    spans += [
+        hour.span()
+        for hour in _BARE_HOUR.finditer(masked)
+        if not any(start < hour.end() and hour.start() < end for start, end in spans)
+        and resolve_span(hour[0], now)
+    ]
+    spans = [span for span in sorted(spans) if not _is_part_of_name(words, *span)]
+    others, times, position = [], [], 0
+    for start, end in spans:
+        others.append(_BEFORE_TIME.sub("", words[position:start].rstrip()))
+        times.append(_LEADING.sub("", words[start:end]).removesuffix("'s"))
+        owns = _POSSESSIVE.match(words, end)
+        position = owns.end() if owns else end
+    rest = " ".join(" ".join([*others, words[position:]]).split()).strip(" ,.")
+    when = " ".join(times)
+    if _UNREAD_TIME.search(without_quotations(rest)) or (when and not resolve_span(when, now)):
+        return None
+    return rest, when
+
+
+def _is_part_of_name(words: str, start: int, end: int) -> bool:
+    """As "Christmas" is in "Christmas party on Friday"."""
+    return bool(_NAMED_AFTER.fullmatch(words, start, end) and _NOUN_FOLLOWS.match(words, end))
+
+
+_NAMED_AFTER = pattern(
+    r"(?:the )?(?:christmas|easter|halloween|thanksgiving|summer|winter|spring|new year's)"
+)
+_NOUN_FOLLOWS = pattern(rf" (?!{_PREPOSITION}\b)\w")
