@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, closing, contextmanager
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import UTC, datetime, timedelta
 from functools import partial
 
@@ -39,7 +39,10 @@ BYTES_PER_MB = 1 << 20
 
 @dataclass(frozen=True, kw_only=True)
 class Backend(Context):
-    """`namespace` starts every Redis key, so that instances can share a server."""
+    """`namespace` starts every Redis key, so that instances can share a server.
+
+    `parts` holds, by type, what the layers above build once for each backend.
+    """
 
     settings: Settings
     redis: Redis
@@ -54,6 +57,7 @@ class Backend(Context):
     vectors: VectorCache
     recall: Recall
     nodes: NodeIndexes
+    parts: dict[type, object] = field(default_factory=dict)
 
     def drop_erased(self) -> None:
         """Let go of whatever this process holds of forgotten messages and erased users."""

@@ -10,6 +10,7 @@ from novaberg.projections import (
     operations,
     owed,
     people,
+    plans,
     sachlage,
     timeline,
     turns,
@@ -28,4 +29,5 @@ PROJECTIONS = (
     access.PROJECTION,
     operations.PROJECTION,
     costs.PROJECTION,
+    plans.PROJECTION,
 )

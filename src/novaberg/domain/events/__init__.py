@@ -7,6 +7,7 @@ from novaberg.domain.events import (
     living,
     operations,
     people,
+    plans,
     sachlage,
     timeline,
 )
@@ -18,6 +19,7 @@ __all__ = [
     "living",
     "operations",
     "people",
+    "plans",
     "sachlage",
     "timeline",
 ]

@@ -25,8 +25,9 @@ QUESTION_CHARACTERS = 1000
 
 def gather_context(turn: Turn) -> str:
     small, fakten = is_small(turn), turn.fakten
+    turn.query = turn.query or _question(turn)
     search = Search(
-        question=_question(turn),
+        question=turn.query,
         now=turn.now,
         limit=MEMORIES_FOR_SMALL_MODELS if small else MEMORIES,
         exclude=[*quoted_history(turn), *turn.messages, *turn.supersedes],

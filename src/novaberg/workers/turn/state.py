@@ -14,6 +14,7 @@ from novaberg.domain.front_ends import Brief, Spoken
 from novaberg.domain.identity import Pair
 from novaberg.domain.text.language import Language
 from novaberg.domain.timeline import Entry
+from novaberg.ollama.embedder import Vectors
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.recall.service import Memory
@@ -34,11 +35,15 @@ class Line:
 
 @dataclass(frozen=True, slots=True)
 class Section:
-    """Lines under the prompt block `block`, the most important first, within a share of room."""
+    """Lines under the prompt block `block`, the most important first, within a share of room.
+
+    `foreign` lines hold a file's or a web page's text.
+    """
 
     block: str
     lines: Sequence[Line]
     share: float
+    foreign: bool = False
 
 
 @dataclass(kw_only=True)
@@ -47,6 +52,7 @@ class Turn:
 
     A front end may set `options` and `brief`, and `on_screen` are the messages in its history.
     With `again_for`, the reply takes the place of those in `supersedes`.
+    `query` is the message as a question that stands alone.
     `anchors` are the entities that the talk is about. `drafts` are recorded with the reply.
     """
 
@@ -66,6 +72,7 @@ class Turn:
     again_for: UUID | None = None
     supersedes: list[Message] = field(default_factory=list)
 
+    query: str = ""
     memories: list[Memory] = field(default_factory=list)
     outdated: dict[UUID, tuple[Standing, str]] = field(default_factory=dict)
     facts: list[Fact] = field(default_factory=list)
@@ -87,6 +94,11 @@ class Turn:
     def fakten(self) -> Fakten:
         """Shared by the stages, so that merges and canon are read once."""
         return Fakten(self.backend.view(self.pair))
+
+    @cached_property
+    def query_vector(self) -> Vectors:
+        """Of `query`. Shared by the services' context sources, and made only if one needs it."""
+        return self.backend.embedders.current().embed_query(self.query)
 
     @property
     def text(self) -> str:

@@ -1,0 +1,127 @@
+"""Plans of service calls, and what came of each step."""
+
+from datetime import date
+from typing import Literal
+from uuid import UUID
+
+from pydantic import JsonValue
+
+from novaberg.domain.events.conversation import ModelCall
+from novaberg.domain.events.envelope import Payload
+from novaberg.domain.instants import Instant
+from novaberg.domain.text.language import Language
+from novaberg.domain.values import Value
+
+Arguments = dict[str, JsonValue]
+Effect = Literal["read", "write", "external"]
+Origin = Literal["turn", "thinker", "look_up", "api", "mcp", "background"]
+Outcome = Literal["question", "refused", "error", "dismissed", "skipped", "done"]
+Ruling = Literal["allow", "ask", "deny"]
+
+
+class Step(Value):
+    """An argument "$ID.FIELD" stands for that field of an earlier step's output."""
+
+    id: str
+    tool: str
+    arguments: Arguments
+    needs: tuple[str, ...] = ()
+
+
+class PlanMade(Payload):
+    """The event's id is the plan's. `request` holds the person's first wording.
+
+    `by_model` steps were proposed by a model, which with `exposed` had seen file or web text.
+    """
+
+    event_name = "plan.made"
+
+    origin: Origin
+    steps: tuple[Step, ...]
+    said_at: Instant
+    language: Language
+    message_id: UUID | None = None
+    request: str | None = None
+    by_model: tuple[str, ...] = ()
+    exposed: bool = False
+
+
+class Option(Value):
+    """A call that an answer would choose, or that a refusal proposes."""
+
+    label: str
+    tool: str
+    arguments: Arguments
+
+
+class Question(Value):
+    """An `approval` covers just its option's arguments. The answer to a `value` `fills` one.
+
+    `phrase` is the person's wording, where it was not known as a request for the tool.
+    """
+
+    kind: Literal["approval", "choice", "value"]
+    options: tuple[Option, ...]
+    fills: str | None = None
+    phrase: str | None = None
+
+
+class Report(Value):
+    """`statement` tells the person, in their language. `data` is for a reply to draw on."""
+
+    statement: str
+    data: str | None = None
+    output: Arguments | None = None
+    dates: tuple[date, ...] = ()
+
+
+class StepStarted(Payload):
+    """Marks a step that must not run twice. With `report`, its writes are in the same append."""
+
+    event_name = "step.started"
+
+    plan_id: UUID
+    step_id: str
+    tool: str
+    arguments: Arguments
+    report: Report | None = None
+
+
+class StepObserved(Payload):
+    """`reason` is the policy's, or names a refusal or an error. `foreign` data is a file's or a
+    web page's.
+    """
+
+    event_name = "step.observed"
+
+    plan_id: UUID
+    step_id: str
+    tool: str
+    arguments: Arguments
+    effect: Effect | None = None
+    outcome: Outcome
+    report: Report
+    ruling: Ruling | None = None
+    reason: str | None = None
+    question: Question | None = None
+    evidence: str | None = None
+    proposal: Option | None = None
+    foreign: bool = False
+    ms: float = 0
+    calls: tuple[ModelCall, ...] = ()
+
+
+class QuestionAnswered(Payload):
+    """`question_id` is the observation that asked. A `yes` comes with the call that it chose."""
+
+    event_name = "question.answered"
+
+    plan_id: UUID
+    step_id: str
+    question_id: UUID
+    answer: Literal["yes", "no", "unclear"]
+    chosen: Option | None = None
+    approves: bool = False
+    gave_value: bool = False
+    phrase: str | None = None
+    message_id: UUID | None = None

@@ -1,0 +1,1 @@
+"""The pure rules of services: plans, requests in plain words, notes."""

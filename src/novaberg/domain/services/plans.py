@@ -1,0 +1,91 @@
+"""The shape of a plan: the order of its steps, and the outputs that they hand on."""
+
+import re
+from collections.abc import Iterator, Mapping, Sequence
+from graphlib import CycleError, TopologicalSorter
+
+from pydantic import JsonValue
+
+from novaberg.domain.errors import InvalidInputError
+from novaberg.domain.events.plans import Arguments, Step
+from novaberg.domain.identity import storable
+
+MAX_STEPS = 20
+MAX_ARGUMENT_DEPTH = 16
+
+_REFERENCE = re.compile(r"\$([\w-]+)((?:\.\w+)+)")
+
+
+def in_order(steps: Sequence[Step]) -> list[Step]:
+    """Each step after those that it needs, which then include those that it refers to."""
+    ids = [step.id for step in steps]
+    if not 0 < len(ids) <= MAX_STEPS or len(set(ids)) < len(ids):
+        raise InvalidInputError(f"A plan has 1 to {MAX_STEPS} steps, each with an id of its own.")
+    needs = {step.id: {*step.needs, *_referred_to(step.arguments, ids)} for step in steps}
+    if any(needed - set(ids) for needed in needs.values()):
+        raise InvalidInputError("A step needs one that is not in the plan. Correct `needs`.")
+    try:
+        TopologicalSorter(needs).prepare()
+    except CycleError:
+        raise InvalidInputError("The steps need each other in a circle. Correct `needs`.") from None
+    ordered: dict[str, Step] = {}
+    while len(ordered) < len(steps):
+        step = next(s for s in steps if s.id not in ordered and needs[s.id] <= ordered.keys())
+        update = {"needs": tuple(sorted(needs[step.id])), "arguments": cleaned(step.arguments)}
+        ordered[step.id] = step.model_copy(update=update)
+    return list(ordered.values())
+
+
+def repeats_earlier(step: Step, steps: Sequence[Step]) -> bool:
+    earlier = steps[: steps.index(step)]
+    return any((one.tool, one.arguments) == (step.tool, step.arguments) for one in earlier)
+
+
+def filled_in(arguments: Arguments, outputs: Mapping[str, Arguments | None]) -> Arguments:
+    """With each reference replaced, in one pass, so that an output is never read as one."""
+
+    def fill(value: JsonValue) -> JsonValue:
+        if isinstance(value, list):
+            return list(map(fill, value))
+        if isinstance(value, dict):
+            return {name: fill(item) for name, item in value.items()}
+        found = _REFERENCE.fullmatch(value) if isinstance(value, str) else None
+        return _field(outputs[found[1]], found) if found and found[1] in outputs else value
+
+    return {name: fill(value) for name, value in arguments.items()}
+
+
+def cleaned(arguments: Arguments, depth: int = 0) -> Arguments:
+    """As the log and the tables can hold them."""
+
+    def clean(value: JsonValue, depth: int) -> JsonValue:
+        if depth > MAX_ARGUMENT_DEPTH:
+            raise InvalidInputError("The arguments are nested too deeply. Flatten them.")
+        if isinstance(value, list):
+            return [clean(item, depth + 1) for item in value]
+        if isinstance(value, dict):
+            return cleaned(value, depth + 1)
+        if isinstance(value, float) and value - value != 0:
+            raise InvalidInputError("An argument is not a finite number. Give one that is.")
+        return storable(value) if isinstance(value, str) else value
+
+    return {storable(name): clean(value, depth) for name, value in arguments.items()}
+
+
+def _field(output: JsonValue, reference: re.Match[str]) -> JsonValue:
+    for name in reference[2][1:].split("."):
+        if isinstance(output, dict) and name in output:
+            output = output[name]
+        elif isinstance(output, list) and name.isdecimal() and int(name) < len(output):
+            output = output[int(name)]
+        else:
+            raise InvalidInputError(f"The earlier step gave nothing for {reference[0]}.")
+    return output
+
+
+def _referred_to(value: JsonValue, ids: Sequence[str]) -> Iterator[str]:
+    if isinstance(value, list | dict):
+        for item in value.values() if isinstance(value, dict) else value:
+            yield from _referred_to(item, ids)
+    elif isinstance(value, str) and (found := _REFERENCE.fullmatch(value)) and found[1] in ids:
+        yield found[1]

@@ -1,0 +1,35 @@
+"""What a package needs to add a service. `docs/plugins.md` shows one."""
+
+from novaberg.domain.services.plain import Request
+from novaberg.workers.services.call import Call
+from novaberg.workers.services.spec import (
+    AskError,
+    Input,
+    Prepared,
+    Provider,
+    RefuseError,
+    Result,
+    Schedule,
+    Service,
+    Tool,
+    option,
+)
+from novaberg.workers.turn.state import Line, Section, Turn
+
+__all__ = [
+    "AskError",
+    "Call",
+    "Input",
+    "Line",
+    "Prepared",
+    "Provider",
+    "RefuseError",
+    "Request",
+    "Result",
+    "Schedule",
+    "Section",
+    "Service",
+    "Tool",
+    "Turn",
+    "option",
+]

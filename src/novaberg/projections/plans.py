@@ -1,0 +1,53 @@
+"""Plans, and all that was recorded of their steps."""
+
+from psycopg.types.json import Jsonb
+
+from novaberg.domain.events.envelope import Event
+from novaberg.domain.events.plans import PlanMade, QuestionAnswered, StepObserved, StepStarted
+from novaberg.projections.projection import Projection, Rows, Table
+
+PLANS = Table(
+    "plans",
+    "id uuid PRIMARY KEY, origin text NOT NULL, actor text NOT NULL, turn_id uuid, plan jsonb NOT NULL",
+    ["(pair_ref, position)", "(turn_id)"],
+)
+# `type` is the event's name.
+STEPS = Table(
+    "plan_steps",
+    """
+    id uuid PRIMARY KEY, plan_id uuid NOT NULL, type text NOT NULL, turn_id uuid,
+    asks bool NOT NULL, payload jsonb NOT NULL
+    """,
+    ["(pair_ref, position)", "(pair_ref, position) WHERE asks", "(plan_id)", "(turn_id)"],
+)
+PHRASES = Table("confirmed_phrases", "tool text NOT NULL, phrase text NOT NULL", ["(pair_ref)"])
+
+
+def _made(rows: Rows, event: Event, made: PlanMade) -> None:
+    about = {"origin": made.origin, "actor": event.actor, "turn_id": event.turn_id}
+    rows.insert(PLANS, event, id=event.id, plan=Jsonb(made.model_dump(mode="json")), **about)
+
+
+def _recorded(
+    rows: Rows, event: Event, step: StepStarted | StepObserved | QuestionAnswered
+) -> None:
+    rows.insert(
+        STEPS,
+        event,
+        id=event.id,
+        plan_id=step.plan_id,
+        type=step.event_name,
+        turn_id=event.turn_id,
+        asks=isinstance(step, StepObserved) and step.outcome == "question",
+        payload=Jsonb(step.model_dump(mode="json")),
+    )
+    if isinstance(step, QuestionAnswered) and step.chosen and step.phrase:
+        rows.insert(PHRASES, event, tool=step.chosen.tool, phrase=step.phrase)
+
+
+PROJECTION = Projection(
+    "plans",
+    1,
+    [PLANS, STEPS, PHRASES],
+    {PlanMade: _made, StepStarted: _recorded, StepObserved: _recorded, QuestionAnswered: _recorded},
+)

@@ -1,0 +1,143 @@
+"""Plans, as far as they have come."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import Generic, TypeVar
+from uuid import UUID
+
+from novaberg.domain.events.envelope import PAYLOAD_TYPES, Payload
+from novaberg.domain.events.plans import PlanMade, QuestionAnswered, StepObserved
+from novaberg.domain.services.policy import CONFIRMATIONS_FOR_KEYWORD
+from novaberg.readmodels.view import View
+
+CHAT_QUESTION_LASTS = timedelta(seconds=300)
+# A program's question may have to find its way to the person first.
+OTHER_QUESTION_LASTS = timedelta(days=1)
+
+P = TypeVar("P", bound=Payload)
+
+
+@dataclass(frozen=True, slots=True)
+class Record(Generic[P]):
+    """`id` is also the key that erases it."""
+
+    id: UUID
+    position: int
+    known_at: datetime
+    turn_id: UUID | None
+    payload: P
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    id: UUID
+    position: int
+    actor: str
+    made: PlanMade
+    records: list[Record[Payload]] = field(default_factory=list)
+
+    def of_kind(self, kind: type[P], step_id: str | None = None) -> list[Record[P]]:
+        return [
+            Record(one.id, one.position, one.known_at, one.turn_id, one.payload)
+            for one in self.records
+            if isinstance(one.payload, kind) and step_id in (None, vars(one.payload)["step_id"])
+        ]
+
+    def observed(self, step_id: str) -> Record[StepObserved] | None:
+        """The step's last observation, unless that is a question which has been answered."""
+        for last in self.of_kind(StepObserved, step_id)[-1:]:
+            answers = self.of_kind(QuestionAnswered, step_id)
+            if all(one.payload.question_id != last.id for one in answers):
+                return last
+        return None
+
+    @property
+    def observations(self) -> list[Record[StepObserved]]:
+        return [found for step in self.made.steps if (found := self.observed(step.id))]
+
+    @property
+    def question(self) -> Record[StepObserved] | None:
+        """It pauses the plan, for good once it has lapsed."""
+        return next((one for one in self.observations if one.payload.question), None)
+
+    @property
+    def lapses_at(self) -> datetime | None:
+        lasts = CHAT_QUESTION_LASTS if self.made.origin == "turn" else OTHER_QUESTION_LASTS
+        return self.question.known_at + lasts if self.question else None
+
+    def waits(self, now: datetime) -> bool:
+        return self.lapses_at is not None and now < self.lapses_at
+
+
+def by_id(view: View, plan_id: UUID) -> Plan | None:
+    return next(iter(_plans(view, [plan_id])), None)
+
+
+def page(view: View, before: int | None, limit: int) -> list[Plan]:
+    """Newest first."""
+    rows = view.rows(
+        "SELECT id FROM plans WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s"
+        " AND position < coalesce(%(before)s, position + 1) ORDER BY position DESC LIMIT %(limit)s",
+        before=before,
+        limit=limit,
+    )
+    return _plans(view, [row["id"] for row in rows])[::-1]
+
+
+def of_turn(view: View, turn_id: UUID) -> list[Plan]:
+    """Those that the turn made or resumed."""
+    rows = view.rows(
+        "SELECT id FROM plans WHERE turn_id = %(turn)s"
+        " UNION SELECT plan_id FROM plan_steps WHERE turn_id = %(turn)s",
+        turn=turn_id,
+    )
+    return _plans(view, [row["id"] for row in rows])
+
+
+def waiting(view: View, now: datetime, lasts: timedelta = OTHER_QUESTION_LASTS) -> list[Plan]:
+    """Oldest first."""
+    rows = view.rows(
+        "SELECT DISTINCT plan_id FROM plan_steps WHERE pair_ref = %(pair)s AND asks"
+        " AND known_at > %(since)s",
+        since=now - lasts,
+    )
+    return [plan for plan in _plans(view, [row["plan_id"] for row in rows]) if plan.waits(now)]
+
+
+def answered_by(view: View, answer_id: UUID) -> Plan | None:
+    rows = view.rows("SELECT plan_id FROM plan_steps WHERE id = %(id)s", id=answer_id)
+    return by_id(view, rows[0]["plan_id"]) if rows else None
+
+
+def own_phrases(view: View) -> dict[str, list[str]]:
+    """By tool, the wordings that the person has confirmed often enough to count as keywords."""
+    rows = view.rows(
+        "SELECT tool, phrase FROM confirmed_phrases WHERE pair_ref = %(pair)s"
+        " GROUP BY tool, phrase HAVING count(*) >= %(times)s",
+        times=CONFIRMATIONS_FOR_KEYWORD,
+    )
+    phrases: dict[str, list[str]] = defaultdict(list)
+    for row in rows:
+        phrases[row["tool"]].append(row["phrase"])
+    return phrases
+
+
+def _plans(view: View, ids: Collection[UUID]) -> list[Plan]:
+    if not ids:
+        return []
+    known = "pair_ref = %(pair)s AND known_at <= %(known_at)s ORDER BY position"
+    plans = {
+        row["id"]: Plan(row["id"], row["position"], row["actor"], PlanMade(**row["plan"]))
+        for row in view.rows(
+            f"SELECT * FROM plans WHERE id = ANY(%(ids)s) AND {known}", ids=list(ids)
+        )
+    }
+    for row in view.rows(
+        f"SELECT * FROM plan_steps WHERE plan_id = ANY(%(ids)s) AND {known}", ids=list(plans)
+    ):
+        payload = PAYLOAD_TYPES[row["type"]].model_validate(row["payload"])
+        record = Record(row["id"], row["position"], row["known_at"], row["turn_id"], payload)
+        plans[row["plan_id"]].records.append(record)
+    return list(plans.values())
