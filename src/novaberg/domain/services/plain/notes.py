@@ -11,8 +11,8 @@ from novaberg.domain.services.plain.phrases import bare, items_in, thing
 from novaberg.domain.services.plain.request import Request
 from novaberg.domain.services.plain.spelling import pattern
 
-type Call = tuple[str, dict[str, Any]]
-type Slots = dict[str, str]
+Call = tuple[str, dict[str, Any]]
+Slots = dict[str, str]
 
 _GATE = re.compile(
     r"list|zettel|not[ei]|jot|down|schreib|fest|to-?do|groceries|draft|entwurf|sammlung"

@@ -7,7 +7,7 @@ from novaberg.domain.services.plain.courtesy import ASKING
 from novaberg.domain.services.plain.german import INFINITIVE, STEMS
 from novaberg.domain.services.plain.spelling import one_of, pattern
 
-type Span = tuple[int, int]
+Span = tuple[int, int]
 
 _QUOTED = re.compile(
     r"```.*?(?:```|\Z)|`[^`\n]*`|^(?:>| {4}|\t)[^\n]*|[\"„“«»][^\"“”«»]*(?:[\"“”«»]|\Z)"

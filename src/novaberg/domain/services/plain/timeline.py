@@ -19,8 +19,8 @@ from novaberg.domain.services.plain.spelling import pattern
 from novaberg.domain.services.plain.timeline_rules import RULES, Needs
 from novaberg.domain.services.plain.times import readable_time, split_time
 
-type Slots = dict[str, str]
-type Arguments = dict[str, str | None]
+Slots = dict[str, str]
+Arguments = dict[str, str | None]
 
 _GATE = re.compile(
     r"[ck]alend|schedul|diary|agenda|timeline|zeitleiste|termin|appointment|meeting|event|deadline"
