@@ -22,18 +22,23 @@ from novaberg.api.routes import (
     gedaechtnis,
     health,
     jobs,
+    kept,
     keys,
+    library,
     living,
     mcp,
     openai,
     people,
+    roots,
     sachlage,
+    services,
     timeline,
     transfer,
     websocket,
 )
 from novaberg.bootstrap import Backend
 from novaberg.workers.queues import Queues
+from novaberg.workers.services.registry import registry_of
 
 # Each holds up to three connections, so this keeps the database's pool from running dry.
 REQUEST_THREADS = 16
@@ -61,6 +66,10 @@ ROUTES = (
     fakten,
     timeline,
     sachlage,
+    services,
+    kept,
+    roots,
+    library,
     people,
     audit,
     audit_log,
@@ -86,6 +95,7 @@ def create_app(backend: Backend, admin_key: str) -> FastAPI:
         lifespan=lifespan,
         dependencies=[Depends(authorise)],
     )
+    registry_of(backend)
     app.state.backend = backend
     app.state.queues = Queues(backend)
     for module in ROUTES:

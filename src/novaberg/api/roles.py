@@ -22,6 +22,7 @@ _OPENED: Mapping[tuple[str, str], tuple[KeyRole, ...]] = {
     ("GET", "/v1/models"): ("user",),
     ("GET", "/v1/models/{model:path}"): ("user",),
     ("POST", "/mcp"): ("user", "auditor"),
+    ("GET", "/services"): ("user", "auditor"),
     ("GET", "/canon"): ("user", "auditor"),
     ("GET", "/me"): ("user", "auditor"),
     ("GET", "/audit/verify"): ("auditor",),

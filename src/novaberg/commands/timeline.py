@@ -14,6 +14,7 @@ from novaberg.domain.events.timeline import EntryCancelled, EntryMade, EntryType
 from novaberg.domain.facts.proposals import LifeEventKind
 from novaberg.domain.identity import Pair
 from novaberg.domain.periods import Period, Precision
+from novaberg.domain.services.timeline import with_the_rest_of
 from novaberg.domain.timeline import YEARLY, Entry, end_of, in_month_of, overlapping
 from novaberg.domain.timewords import resolve_span
 from novaberg.readmodels import timeline
@@ -42,27 +43,72 @@ def enter(
     request_id: str | None = None,
 ) -> Entered:
     """`when` is read as if said at `said_at`, which carries the user's zone."""
-    period, end = _resolve(when, said_at)
-    _require_recurring(entry_type, period)
     entry_id = pair.derive_id("entry", request_id) if request_id else uuid4()
+    evidence = Evidence(reader=API_READER, quote=when)
+    made = new_entry(entry_id, title, when, said_at, entry_type, evidence)
     with context.interpreting(pair):
         if earlier := context.log.positions([entry_id]):
             return _entered(context, pair, entry_id, earlier[entry_id])
-        person = require_entity(Fakten(context.view(pair)), person_id) if person_id else None
-        made = EntryMade(
-            chain_id=entry_id,
-            title=title,
-            type=entry_type,
-            starts_at=period.start,
-            ends_at=end or end_of(period, entry_type),
-            precision=period.precision,
-            zone=str(said_at.tzinfo),
-            person=EntityRef(id=person.id) if person else None,
-            said_at=said_at,
-            evidence=Evidence(reader=API_READER, quote=when),
-        )
+        if person_id:
+            person = require_entity(Fakten(context.view(pair)), person_id)
+            made = made.model_copy(update={"person": EntityRef(id=person.id)})
         draft = Draft(payload=made, id=entry_id, key_id=entry_id, observer="user", actor=actor)
         return _entered(context, pair, entry_id, context.record(pair, [draft]))
+
+
+def new_entry(
+    entry_id: UUID,
+    title: str,
+    when: str,
+    said_at: datetime,
+    entry_type: EntryType,
+    evidence: Evidence,
+) -> EntryMade:
+    period, end = _resolve(when, said_at)
+    _require_recurring(entry_type, period)
+    return EntryMade(
+        chain_id=entry_id,
+        title=title,
+        type=entry_type,
+        starts_at=period.start,
+        ends_at=end or end_of(period, entry_type),
+        precision=period.precision,
+        zone=str(said_at.tzinfo),
+        said_at=said_at,
+        evidence=evidence,
+    )
+
+
+def successor(
+    old: Entry, when: str, said_at: datetime, evidence: Evidence, *, keep_rest: bool = False
+) -> EntryMade:
+    """With `keep_rest`, a new day alone keeps the clock time, and a new clock time the day."""
+    period, end = _resolve(_TO_THE_DAY.sub("am ", when), said_at)
+    _require_recurring(old.type, period)
+    period = in_month_of(old, period, when, said_at)
+    if keep_rest:
+        period = with_the_rest_of(old, period, when, said_at)
+    end = end and period.end
+    if end is None and old.precision == period.precision == Precision.MINUTE:
+        end = period.start.astimezone(UTC) + (old.ends_at - old.starts_at)
+    return EntryMade(
+        chain_id=old.chain_id,
+        replaces=old.id,
+        title=old.own_title,
+        type=EntryType(old.type),
+        starts_at=period.start,
+        ends_at=end or end_of(period, old.type),
+        precision=period.precision,
+        zone=str(said_at.tzinfo),
+        person=EntityRef(id=old.person_id) if old.person_id else None,
+        kind=LifeEventKind(old.kind) if old.kind else None,
+        said_at=said_at,
+        evidence=evidence,
+    )
+
+
+def names_a_time(when: str, said_at: datetime) -> bool:
+    return resolve_span(_TO_THE_DAY.sub("am ", when), said_at) is not None
 
 
 def move(
@@ -76,31 +122,12 @@ def move(
     request_id: str | None = None,
 ) -> Entered:
     """One event retires the entry and makes its successor."""
-    period, end = _resolve(_TO_THE_DAY.sub("am ", when), said_at)
     new_id = pair.derive_id("move", entry_id, request_id) if request_id else uuid4()
     with context.interpreting(pair):
         if earlier := context.log.positions([new_id]):
             return _entered(context, pair, new_id, earlier[new_id])
         old = _require_entry(context, pair, entry_id)
-        _require_recurring(old.type, period)
-        period = in_month_of(old, period, when, said_at)
-        end = end and period.end
-        if end is None and old.precision == period.precision == Precision.MINUTE:
-            end = period.start.astimezone(UTC) + (old.ends_at - old.starts_at)
-        made = EntryMade(
-            chain_id=old.chain_id,
-            replaces=old.id,
-            title=old.own_title,
-            type=EntryType(old.type),
-            starts_at=period.start,
-            ends_at=end or end_of(period, old.type),
-            precision=period.precision,
-            zone=str(said_at.tzinfo),
-            person=EntityRef(id=old.person_id) if old.person_id else None,
-            kind=LifeEventKind(old.kind) if old.kind else None,
-            said_at=said_at,
-            evidence=Evidence(reader=API_READER, quote=when),
-        )
+        made = successor(old, when, said_at, Evidence(reader=API_READER, quote=when))
         # It carries the old entry's title, so it goes when that is forgotten.
         draft = Draft(
             payload=made,

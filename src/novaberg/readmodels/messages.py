@@ -173,6 +173,16 @@ def of_the_person(view: View, after: int, limit: int) -> list[Message]:
     return [Message(**row) for row in rows]
 
 
+def last_written(view: View, limit: int) -> list[str]:
+    """The person's latest texts, oldest first."""
+    rows = view.rows(
+        "SELECT text FROM messages WHERE pair_ref = %(pair)s AND role = 'user'"
+        " ORDER BY said_at DESC, position DESC LIMIT %(limit)s",
+        limit=limit,
+    )
+    return [row["text"] for row in reversed(rows)]
+
+
 def count_of_the_person(database: Database, pair_refs: Collection[UUID], before: int) -> int:
     (row,) = database.rows(
         "SELECT count(*) FROM messages"

@@ -53,10 +53,15 @@ class Call:
         return de if self.language == "de" else en
 
     def draft(
-        self, payload: Payload, *, sources: Collection[UUID] = (), observer: Observer = "user"
+        self,
+        payload: Payload,
+        *,
+        sources: Collection[UUID] = (),
+        observer: Observer = "user",
+        event_id: UUID | None = None,
     ) -> Draft:
         """An event with content. Forgetting the request, or one of `sources`, erases it."""
-        event_id = uuid4()
+        event_id = event_id or uuid4()
         return Draft(
             payload=payload,
             id=event_id,

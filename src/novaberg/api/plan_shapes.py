@@ -1,0 +1,92 @@
+"""Plans and their observations, as the API shows them."""
+
+from collections.abc import Callable
+from datetime import datetime
+from typing import Literal
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from novaberg.domain.events.conversation import ModelCall
+from novaberg.domain.events.plans import (
+    Arguments,
+    Effect,
+    Option,
+    Origin,
+    Outcome,
+    Ruling,
+    Step,
+    StepObserved,
+)
+from novaberg.readmodels.plans import Plan, Record
+
+
+class ObservationOut(BaseModel):
+    id: UUID
+    plan_id: UUID
+    step_id: str
+    tool: str
+    arguments: Arguments = Field(description="as validation made them")
+    effect: Effect | None
+    outcome: Outcome
+    statement: str = Field(description="what happened, or the question, in the person's language")
+    data: str | None
+    output: Arguments | None
+    ruling: Ruling | None = Field(description="the policy's, if the step came that far")
+    reason: str | None
+    asks_for: Literal["approval", "choice", "value"] | None
+    options: list[Option]
+    evidence: str | None
+    proposal: Option | None
+    ms: float
+    calls: list[ModelCall]
+    turn_id: UUID | None
+    recorded_at: datetime
+
+
+class PlanOut(BaseModel):
+    id: UUID
+    origin: Origin
+    state: Literal["running", "waiting", "lapsed", "ended"]
+    request: str | None
+    steps: list[Step]
+    observations: list[ObservationOut] = Field(description="the last one of each step")
+    question: str | None
+    lapses_at: datetime | None
+    position: int
+
+
+def plan_out(plan: Plan, now: datetime, local: Callable[[datetime], datetime]) -> PlanOut:
+    observations, asked = plan.observations, plan.question
+    ended = len(observations) == len(plan.made.steps)
+    return PlanOut(
+        id=plan.id,
+        origin=plan.made.origin,
+        state=("waiting" if plan.waits(now) else "lapsed")
+        if asked
+        else "ended"
+        if ended
+        else "running",
+        request=plan.made.request,
+        steps=list(plan.made.steps),
+        observations=[observation_out(one, local) for one in observations],
+        question=asked.payload.report.statement if asked else None,
+        lapses_at=plan.lapses_at and local(plan.lapses_at),
+        position=max([plan.position, *(one.position for one in plan.records)]),
+    )
+
+
+def observation_out(
+    record: Record[StepObserved], local: Callable[[datetime], datetime]
+) -> ObservationOut:
+    observed = record.payload
+    question = observed.question
+    return ObservationOut(
+        **observed.model_dump(),
+        **observed.report.model_dump(),
+        id=record.id,
+        asks_for=question.kind if question else None,
+        options=list(question.options) if question else [],
+        turn_id=record.turn_id,
+        recorded_at=local(record.known_at),
+    )

@@ -1,0 +1,85 @@
+"""What the services keep for a pair. They are changed through the services' tools."""
+
+from datetime import datetime
+from typing import Annotated, TypeVar
+from uuid import UUID
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel
+
+from novaberg.api.access import Read, Reading
+from novaberg.api.fields import DEFAULT_PAGE, After, Limit, number_after
+from novaberg.domain.events.guidance import GuidanceKind
+from novaberg.readmodels.guidance import all_guidance
+from novaberg.readmodels.notes import all_notes
+from novaberg.workers.services.notes.shapes import NoteOut
+
+router = APIRouter(tags=["services"])
+
+Deleted = Annotated[bool, Query(description="list the deleted ones instead")]
+T = TypeVar("T")
+
+
+class NotesOut(BaseModel):
+    notes: list[NoteOut]
+    next: str | None
+
+
+class GuidanceOut(BaseModel):
+    id: UUID
+    text: str
+    context: str | None
+    recorded_at: datetime
+
+
+class DirectivesOut(BaseModel):
+    directives: list[GuidanceOut]
+    next: str | None
+
+
+class IdentityOut(BaseModel):
+    statements: list[GuidanceOut]
+    next: str | None
+
+
+@router.get("/notes/{user_id}")
+def notes(
+    read: Reading, deleted: Deleted = False, limit: Limit = DEFAULT_PAGE, after: After = None
+) -> NotesOut:
+    """The one that was last changed comes last."""
+    found = [note for note in all_notes(read.open("notes").view) if note.active != deleted]
+    page, following = _page(found, limit, after)
+    return NotesOut(notes=list(map(NoteOut.of, page)), next=following)
+
+
+@router.get("/directives/{user_id}")
+def directives(
+    read: Reading, deleted: Deleted = False, limit: Limit = DEFAULT_PAGE, after: After = None
+) -> DirectivesOut:
+    page, following = _page(_guidance(read, "directive", deleted), limit, after)
+    return DirectivesOut(directives=page, next=following)
+
+
+@router.get("/identity/{user_id}")
+def identity(
+    read: Reading, deleted: Deleted = False, limit: Limit = DEFAULT_PAGE, after: After = None
+) -> IdentityOut:
+    """What the person has laid down of who the character is."""
+    page, following = _page(_guidance(read, "identity", deleted), limit, after)
+    return IdentityOut(statements=page, next=following)
+
+
+def _guidance(read: Read, kind: GuidanceKind, deleted: bool) -> list[GuidanceOut]:
+    reader = read.open("guidance")
+    return [
+        GuidanceOut(
+            id=one.id, text=one.text, context=one.context, recorded_at=reader.local(one.known_at)
+        )
+        for one in all_guidance(reader.view)
+        if one.kind == kind and one.active != deleted
+    ]
+
+
+def _page(items: list[T], limit: int, after: str | None) -> tuple[list[T], str | None]:
+    start = number_after(after)
+    return items[start : start + limit], str(start + limit) if items[start + limit :] else None

@@ -1,0 +1,192 @@
+"""The services' tools, and the plans that call them."""
+
+from typing import Any, Literal
+from uuid import UUID
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Caller, Calling, Reading
+from novaberg.api.fields import After, Id, Limit, PairBody, ShortText, number_after
+from novaberg.api.plan_shapes import PlanOut, plan_out
+from novaberg.domain.errors import ConflictError, NotFoundError
+from novaberg.domain.events.plans import Arguments, Effect, PlanMade, Step
+from novaberg.domain.identity import Pair
+from novaberg.domain.instants import portable
+from novaberg.domain.services.plans import MAX_STEPS, in_order
+from novaberg.domain.session import language_of
+from novaberg.readmodels import messages, plans
+from novaberg.readmodels.plans import Plan
+from novaberg.workers.services.executor import Executor
+from novaberg.workers.services.registry import registry_of
+
+router = APIRouter(tags=["services"])
+
+PLANS_PER_PAGE = 50
+MESSAGES_FOR_LANGUAGE = 5
+
+
+class ToolOut(BaseModel):
+    name: str
+    description: str
+    input: dict[str, Any] = Field(description="a JSON schema")
+    output: dict[str, Any]
+    effect: Effect
+    lane: str
+    timeout_s: float
+    repeat_safe: bool
+    needs_approval: bool
+    off: str | None = Field(description="why it cannot be called")
+
+
+class ServiceOut(BaseModel):
+    name: str
+    description: str
+    near_misses: list[str]
+    limits: str
+    tools: list[ToolOut]
+
+
+class ServicesOut(BaseModel):
+    services: list[ServiceOut]
+    faults: dict[str, str] = Field(description="the plugins that were left out, and why")
+
+
+class _Ordered(PairBody):
+    request_id: Id | None = Field(default=None, description="a repeat gets the same plan")
+    origin: Literal["api", "mcp"] = "api"
+
+
+class CallIn(_Ordered):
+    arguments: Arguments = {}
+
+
+class StepIn(BaseModel):
+    id: Id
+    tool: Id
+    arguments: Arguments = Field(default={}, description='"$ID.FIELD" takes an earlier output')
+    needs: list[Id] = Field(default=[], max_length=MAX_STEPS)
+
+
+class PlanIn(_Ordered):
+    steps: list[StepIn] = Field(min_length=1, max_length=MAX_STEPS)
+
+
+class AnswerIn(PairBody):
+    answer: ShortText = Field(description="yes, no, an option's number, or the value asked for")
+    question_id: UUID | None = Field(
+        default=None, description="the observation that asked; with it, a repeat changes nothing"
+    )
+
+
+class PlansOut(BaseModel):
+    plans: list[PlanOut]
+    next: str | None
+
+
+@router.get("/services")
+def list_services(caller: Calling) -> ServicesOut:
+    """Every service with its tools."""
+    registry = registry_of(caller.backend)
+    services = [
+        ServiceOut(
+            name=service.name,
+            description=service.description,
+            near_misses=list(service.near_misses),
+            limits=service.limits,
+            tools=[
+                ToolOut(
+                    **vars(tool)
+                    | {
+                        side: getattr(tool, side).model_json_schema()
+                        for side in ("input", "output")
+                    },
+                    off=registry.off.get(tool.name),
+                )
+                for tool in service.tools
+            ],
+        )
+        for service in registry.services.values()
+    ]
+    return ServicesOut(services=services, faults=registry.faults)
+
+
+@router.post("/services/{user_id}/{tool}")
+def call_tool(user_id: str, tool: str, body: CallIn, caller: Calling) -> PlanOut:
+    """A plan of one step. How it went, a refusal or a question too, is in its observation."""
+    if tool not in registry_of(caller.backend).tools:
+        raise NotFoundError("There is no such tool. GET /services lists them.")
+    return _start(caller, user_id, body, [Step(id="1", tool=tool, arguments=body.arguments)])
+
+
+@router.post("/plans/{user_id}")
+def run_plan(user_id: str, body: PlanIn, caller: Calling) -> PlanOut:
+    """Runs the steps in the order of their needs, up to the first question."""
+    return _start(caller, user_id, body, [Step(**dict(step)) for step in body.steps])
+
+
+@router.get("/plans/{user_id}")
+def list_plans(
+    read: Reading, waiting: bool = False, limit: Limit = PLANS_PER_PAGE, after: After = None
+) -> PlansOut:
+    """Newest first. With `waiting`, those whose question is open."""
+    reader, before = read.open("plans"), number_after(after) or None
+    if waiting:
+        found = plans.waiting(reader.view, reader.then)[::-1]
+        found = [plan for plan in found if before is None or plan.position < before]
+    else:
+        found = plans.page(reader.view, before, limit + 1)
+    return PlansOut(
+        plans=[plan_out(plan, reader.then, reader.local) for plan in found[:limit]],
+        next=str(found[limit - 1].position) if found[limit:] else None,
+    )
+
+
+@router.get("/plans/{user_id}/{plan_id}")
+def show_plan(read: Reading, plan_id: UUID) -> PlanOut:
+    reader = read.open("plans")
+    return plan_out(_found(plans.by_id(reader.view, plan_id)), reader.then, reader.local)
+
+
+@router.post("/plans/{user_id}/{plan_id}/answer")
+def answer(user_id: str, plan_id: UUID, body: AnswerIn, caller: Calling) -> PlanOut:
+    """Yes executes and no dismisses. Anything unclear is asked again."""
+    backend, pair = caller.backend, caller.known_pair(user_id, body)
+    backend.projections.catch_up("plans")
+    plan = _found(plans.by_id(backend.view(pair), plan_id))
+    asked = plan.question
+    executor = Executor(backend, pair, caller.actor)
+    if body.question_id and (asked is None or asked.id != body.question_id):
+        return _out(caller, pair, executor.resume(plan.id))
+    if asked is None or not plan.waits(backend.clock()):
+        raise ConflictError("The plan has no open question, or it has lapsed. Make a new plan.")
+    return _out(caller, pair, executor.answer(plan.id, body.answer, question_id=asked.id))
+
+
+def _start(caller: Caller, user_id: str, body: _Ordered, steps: list[Step]) -> PlanOut:
+    ordered = tuple(in_order(steps))
+    backend, pair = caller.backend, caller.pair(user_id, body)
+    backend.projections.catch_up("messages", "people")
+    written = messages.last_written(backend.view(pair), MESSAGES_FOR_LANGUAGE)
+    made = PlanMade(
+        origin=body.origin,
+        steps=ordered,
+        said_at=backend.local_now(pair.user),
+        language=language_of(backend.preferences(pair.user).language, written),
+    )
+    plan_id = pair.derive_id("plan", "request", body.request_id) if body.request_id else None
+    plan = Executor(backend, pair, caller.actor).start(made, plan_id)
+    if plan.made.steps != ordered:
+        raise ConflictError("This request_id belongs to another plan. Send yours with a new one.")
+    return _out(caller, pair, plan)
+
+
+def _found(plan: Plan | None) -> Plan:
+    if plan is None:
+        raise NotFoundError("This pair has no such plan, or it was forgotten. List the plans.")
+    return plan
+
+
+def _out(caller: Caller, pair: Pair, plan: Plan) -> PlanOut:
+    now = caller.backend.local_now(pair.user)
+    return plan_out(plan, now, lambda at: portable(at.astimezone(now.tzinfo)))

@@ -1,0 +1,34 @@
+"""Directives and identity statements."""
+
+from dataclasses import dataclass, replace
+from datetime import datetime
+from uuid import UUID
+
+from novaberg.domain.events.guidance import GuidanceKind
+from novaberg.readmodels.view import View
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Guidance:
+    id: UUID
+    kind: GuidanceKind
+    text: str
+    context: str | None
+    active: bool
+    key_id: UUID
+    known_at: datetime
+
+
+def all_guidance(view: View) -> list[Guidance]:
+    """Oldest first, the deleted too."""
+    found: dict[UUID, Guidance] = {}
+    active: dict[UUID, bool] = {}
+    for row in view.rows(
+        "SELECT guidance_id AS id, kind, text, context, active, key_id, known_at FROM guidance"
+        " WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s ORDER BY position"
+    ):
+        if row["text"] is None:
+            active[row["id"]] = row["active"]
+        else:
+            found[row["id"]] = Guidance(**row)
+    return [replace(one, active=active.get(one.id, True)) for one in found.values()]

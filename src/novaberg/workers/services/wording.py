@@ -1,0 +1,42 @@
+"""Names, lists and times as a person reads them."""
+
+from collections.abc import Iterable
+from datetime import datetime
+
+from novaberg.domain.periods import Precision
+from novaberg.domain.text.language import Language
+from novaberg.workers.services.call import Call
+
+WEEKDAYS: dict[Language, list[str]] = {
+    "en": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"],
+    "de": ["Montag", "Dienstag", "Mittwoch", "Donnerstag", "Freitag", "Samstag", "Sonntag"],
+}
+_MONTHS: dict[Language, str] = {
+    "en": "January February March April May June July August September October November December",
+    "de": "Januar Februar März April Mai Juni Juli August September Oktober November Dezember",
+}
+
+
+def cited(call: Call, *texts: str) -> str:
+    """Each in quotation marks, and joined by "and"."""
+    marked = [call.say(en=f"“{text}”", de=f"„{text}“") for text in texts]
+    return call.say(en=" and ", de=" und ").join(
+        filter(None, [", ".join(marked[:-1]), *marked[-1:]])
+    )
+
+
+def bullets(heading: str, lines: Iterable[str]) -> str:
+    return "\n".join([heading, *(f"- {line}" for line in lines)])
+
+
+def spoken_time(call: Call, at: datetime, precision: str) -> str:
+    local = at.astimezone(call.now.tzinfo)
+    month = f"{_MONTHS[call.language].split()[local.month - 1]} {local.year}"
+    if precision in (Precision.YEAR, Precision.MONTH):
+        return month if precision == Precision.MONTH else str(local.year)
+    day = (
+        f"{WEEKDAYS[call.language][local.weekday()]}, {local.day}{call.say(en='', de='.')} {month}"
+    )
+    if precision == Precision.DAY:
+        return day
+    return call.say(en=f"{day}, {local:%H:%M}", de=f"{day}, {local:%H:%M} Uhr")
