@@ -28,7 +28,7 @@ from uuid import UUID
 from benchmarks.timing import print_table
 
 MEGABYTES = 500
-MEAN_WORDS = 200
+MEAN_WORDS = 400
 MESSAGES_PER_CHAT = 20
 DISTINCT_TEXTS = 2000
 FIRST_SECOND = 1_680_000_000
@@ -44,6 +44,7 @@ BASELINES = {
 
 class Run(NamedTuple):
     seconds: float
+    cpu_seconds: float
     peak_mb: float
     printed: bytes
 
@@ -131,6 +132,8 @@ SHAPES = {
     "table.csv": table,
     "one-chat.json": one_chat,
 }
+# Each takes about a minute and a half.
+DEFAULT_SHAPES = ("chatgpt.zip", "array.json")
 
 
 class Counter(BaseHTTPRequestHandler):
@@ -167,7 +170,9 @@ def measured(*command: object, **environment: str) -> Run:
         _, status, usage = os.wait4(process.pid, 0)
     assert status == 0, f"{command} failed"
     peak_bytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024)
-    return Run(time.perf_counter() - started, peak_bytes / 1e6, printed)
+    return Run(
+        time.perf_counter() - started, usage.ru_utime + usage.ru_stime, peak_bytes / 1e6, printed
+    )
 
 
 def imported(path: Path, url: str, key: str = "none") -> tuple[Run, dict]:
@@ -185,7 +190,7 @@ def compared(path: Path, url: str) -> list[object]:
     baseline = measured(sys.executable, "-c", program, path)
     return [
         *(path.name, f"{report['messages']:,}", f"{run.peak_mb:.0f}", f"{baseline.peak_mb:,.0f}"),
-        *(f"{run.seconds:.0f}", f"{run.seconds / baseline.seconds:.1f}"),
+        *(f"{run.cpu_seconds:.0f}", f"{run.cpu_seconds / baseline.cpu_seconds:.1f}"),
     ]
 
 
@@ -205,7 +210,7 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--megabytes", type=int, default=MEGABYTES)
     parser.add_argument("--words", type=int, default=MEAN_WORDS, help="in a message, on average")
-    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=list(SHAPES))
+    parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=DEFAULT_SHAPES)
     parser.add_argument("--server", type=int, metavar="N")
     arguments = parser.parse_args()
     with tempfile.TemporaryDirectory() as folder, counting_server() as url:
@@ -218,7 +223,9 @@ def main() -> None:
             SHAPES[name](path, rows(arguments.words), arguments.megabytes * 1e6)
             results.append(compared(path, url))
             path.unlink()
-    return print_table(["file", "messages", "peak MB", "baseline MB", "s", "× baseline"], results)
+    return print_table(
+        ["file", "messages", "peak MB", "baseline MB", "CPU s", "× baseline"], results
+    )
 
 
 if __name__ == "__main__":

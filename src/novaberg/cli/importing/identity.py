@@ -42,10 +42,6 @@ def storable_id(given: str | None, chat_key: str, is_plain: bool) -> str | None:
     return given if is_storable else digest(given).hex()
 
 
-def words_digest(chat_key: str, text: str) -> bytes:
-    return digest(chat_key, " ".join(text.split()))
-
-
 def derived_id(fingerprint: bytes, occurrence: int) -> str:
     return f"{fingerprint.hex()}-{occurrence}"
 

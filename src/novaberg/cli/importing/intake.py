@@ -118,10 +118,20 @@ class _File:
 
 def _tidied(text: str) -> str:
     """The same text from any editor and any system."""
-    text = text.replace("\r\n", "\n").replace("\r", "\n")
-    if "\0" in text or not text.isascii():
-        text = unicodedata.normalize("NFC", storable(text))
-    return text.strip()
+    if "\r" in text:
+        text = text.replace("\r\n", "\n").replace("\r", "\n")
+    if "\0" in text or _has_half_a_character(text):
+        text = storable(text)
+    return unicodedata.normalize("NFC", text).strip()
+
+
+def _has_half_a_character(text: str) -> bool:
+    """Several times as fast as the search in `storable`."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return True
+    return False
 
 
 def _label(text: str | None) -> str | None:

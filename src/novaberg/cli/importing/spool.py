@@ -11,7 +11,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import NamedTuple
 
-from novaberg.cli.importing.identity import derived_id, digest, is_unique, words_digest
+from novaberg.cli.importing.identity import derived_id, digest, is_unique
 from novaberg.cli.importing.records import Chat
 from novaberg.cli.importing.resolving import DateOrdersByFile, Resolved, Row, packed, resolved
 from novaberg.cli.importing.scratch import scratch_database
@@ -101,7 +101,7 @@ class Spool:
             "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
             (
                 *(self._count, file, digest(file, chat.thread), role, given_id),
-                *(words_digest(chat.key, text), len(text), stamp and stamp.separator),
+                *(digest(chat.key, text), len(text), stamp and stamp.separator),
                 stamp and packed(stamp),
                 started and microseconds(started, self._zone),
             ),

@@ -19,6 +19,7 @@ REASONING = ("thoughts", "reasoning_recap")
 CONTEXT = ("user_editable_context", "model_editable_context")
 
 # Private-use characters enclose what the app draws as citations and cards. A card holds a name.
+_MARKS = "\ue200\ue203\ue204\ue205\ue206"
 _NAMED_CARD = re.compile('\ue200entity\ue202\\["[^"]*", ?"([^"]*)"[^\ue200\ue201]*\ue201')
 _CITATION = re.compile(" ?\ue200[^\ue200\ue201]*\ue201|[\ue203-\ue206]")
 
@@ -66,7 +67,7 @@ def _finding(message: Object, key: str, chat: Chat, place: str) -> Said | Skippe
         at=message.get("create_time"),
         id=label_in(message.get("id")) or key,
     )
-    if isinstance(finding, Said) and not finding.text.isascii():
+    if isinstance(finding, Said) and any(mark in finding.text for mark in _MARKS):
         finding.text = _CITATION.sub("", _NAMED_CARD.sub(r"\1", finding.text))
     return finding
 

@@ -14,15 +14,14 @@ _NAMES = {
     "at": "at timestamp zeitstempel createdat created createtime creationtime sentat saidat"
     " senddate datetime dateandtime zeitpunkt datumzeit datumuhrzeit datumunduhrzeit date datum"
     " time zeit uhrzeit ts when wann sent gesendet gesendetam erstellt erstelltam"
-    " epoch unixtime day tag",
+    " epoch unixtime day",
     "id": "id messageid nachrichtenid msgid uuid",
     "name": "name speakername sendername authorname speaker sprecher sender absender author autor",
     "conversation": "conversation conversationid chat chatid thread threadid session sessionid"
     " unterhaltung gespräch gespraech konversation",
 }
 NAMES = {field: names.split() for field, names in _NAMES.items()}
-# These may hold half a time, with the other half in a column beside them.
-DAY_NAMES = ("date", "datum", "day", "tag")
+# Beside a column of days, these hold the time of day.
 CLOCK_NAMES = ("time", "uhrzeit", "zeit")
 ZONE_NAMES = ("timezone", "zeitzone", "tz")
 
@@ -53,9 +52,8 @@ def columns_of(headings: Iterable[str], given: Mapping[str, str]) -> Columns:
     for field, names in NAMES.items():
         if field not in fields:
             fields[field] = _first(free, names) or ""
-    at, clock = fields["at"], None
-    if _bare(at) in DAY_NAMES or given.get("at"):
-        clock = _first(free, CLOCK_NAMES)
+    at = fields["at"]
+    clock = _first(free, CLOCK_NAMES) if at else None
     zone = _UTC.search(f"{at} {clock}")
     return Columns(
         {field: heading for field, heading in fields.items() if heading},

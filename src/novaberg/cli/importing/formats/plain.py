@@ -2,7 +2,7 @@
 
 import re
 from contextlib import suppress
-from datetime import timedelta
+from datetime import time, timedelta
 from functools import lru_cache
 from itertools import islice
 
@@ -77,8 +77,10 @@ def _is_number(value: object) -> bool:
 
 def _joined(day: str, clock: str) -> str:
     """A day and a time of day. A spreadsheet may have made a number of either."""
-    if day.isdigit() and (serial := certain_time(day)) and not serial.tzinfo:
-        day = serial.date().isoformat()
+    if known := certain_time(day):
+        if known.tzinfo or known.time() != time():
+            return day
+        day = known.date().isoformat() if day.isdigit() else day
     if _FRACTION_OF_A_DAY.fullmatch(clock):
         clock = str(timedelta(seconds=round(float(clock.replace(",", ".")) * SECONDS_PER_DAY)))
     if certain_time(clock):

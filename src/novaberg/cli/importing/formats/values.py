@@ -64,7 +64,9 @@ def start_key(started: object) -> str | None:
 def _spoken(content: object, depth: int = 0) -> Iterator[object]:
     if depth > MAX_PART_DEPTH:
         return
-    if isinstance(content, ARRAY):
+    if content is OVERSIZED or (type(content) is str and content):
+        yield content
+    elif isinstance(content, ARRAY):
         for part in content:
             yield from _spoken(part, depth + 1)
     elif isinstance(content, OBJECT):
@@ -72,7 +74,5 @@ def _spoken(content: object, depth: int = 0) -> Iterator[object]:
             yield from _spoken(content["parts"], depth + 1)
         elif content.get("type", content.get("content_type", "text")) in SPOKEN_PARTS:
             yield from _spoken(content.get("text"), depth + 1)
-    elif content is OVERSIZED or (type(content) is str and content):
-        yield content
     elif type(content) in (int, float) and content == content:
         yield str(content)

@@ -15,6 +15,7 @@ from novaberg.cli.importing.options import DateOrder
 from novaberg.cli.importing.times.words import FILLERS, MONTHS, NO_TIME, ZONE_HOURS
 
 YEARS = range(1970, 2100)
+SHORT_YEARS = range(2000, 2070)
 MAX_CHARACTERS = 100
 EPOCH = datetime.fromtimestamp(0, UTC)
 # Seconds from 1973 to 2099. Times a thousand, and again, no two units overlap.
@@ -196,7 +197,8 @@ def _is_full_year(token: str) -> bool:
 
 def _combined(year: str, month: int, day: str, clock: time) -> datetime:
     """Chats of the last century are rare enough to need their year in full."""
-    number = int(f"20{year}" if len(year) == len("24") else year)
-    if number not in YEARS:
+    is_short = len(year) == len("24")
+    number = int(f"20{year}" if is_short else year)
+    if number not in (SHORT_YEARS if is_short else YEARS):
         raise UnreadableTimeError
     return datetime.combine(date(number, month, int(day)), clock)
