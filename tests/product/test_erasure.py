@@ -49,7 +49,7 @@ def test_no_route_and_no_log_line_gives_a_trace(start, model, clock, caplog, pat
     app.run("reembed", embedder="ollama:scripted")
     app.with_key(role="auditor").recall("zibblefrotz")
     ids = {"user_id": "tova", "turn_id": turn_id, "fact_id": fact["id"], "job_id": job_id}
-    ids |= {"entity_id": fact["object_id"], "message_id": "oops"}
+    ids |= {"entity_id": fact["object_id"], "message_id": "oops", "model": "nova"}
     routes = [
         route for route, methods in app.get("/openapi.json")["paths"].items() if "get" in methods
     ]

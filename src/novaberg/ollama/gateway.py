@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel
@@ -96,14 +96,16 @@ class Gateway:
         timeout_s: float = DEFAULT_TIMEOUT_S,
         give_way: Callable[[], bool] | None = None,
         sampling: Sampling | None = None,
+        json_schema: Mapping[str, Any] | None = None,
     ) -> Completion:
         """Free text. Only the chat role streams: background text may need a second attempt, and
         reaches `on_token` in one piece. `max_tokens` defaults to the connector's `reply_tokens`,
-        and `sampling` overrides the connector's.
+        and `sampling` overrides the connector's. The caller checks text that has a `json_schema`.
         """
         watch = Watch(timeout_s, give_way)
         request = self._request(role, messages, temperature, max_tokens)
         meter = self._meter(role, caller, turn_id)
+        request = replace(request, json_schema=json_schema)
         if sampling:
             merged = request.spec.sampling.overridden_by(sampling)
             request = replace(request, spec=request.spec.model_copy(update={"sampling": merged}))

@@ -19,8 +19,7 @@ from novaberg.ollama.connectors import Role
 from novaberg.ollama.errors import GaveWayError
 from novaberg.ollama.gateway import ChatMessage
 from novaberg.ollama.tokens import estimate_tokens
-from novaberg.projections.owed import Work
-from novaberg.readmodels.messages import pairs_owed
+from novaberg.workers.calls import a_turn_waits
 from novaberg.workers.excerpts import shortened
 from novaberg.workers.turn.options import reply_tokens, sampling
 
@@ -70,7 +69,7 @@ def _call(
     patient_until = time.monotonic() + (TURNS_GO_FIRST_FOR_S if aside.background else 0)
 
     def a_turn_goes_first() -> bool:
-        return time.monotonic() < patient_until and bool(pairs_owed(backend.database, Work.REPLY))
+        return time.monotonic() < patient_until and a_turn_waits(backend, Role.CHAT)
 
     while True:
         while a_turn_goes_first() and not abandoned.wait(TRY_AGAIN_AFTER_S):
@@ -82,6 +81,7 @@ def _call(
                 on_token=None if aside.background else on_token,
                 max_tokens=max_tokens,
                 sampling=sampling(aside.options),
+                json_schema=aside.json_schema,
                 give_way=lambda: abandoned.is_set() or a_turn_goes_first(),
                 caller=CALLER,
             )
