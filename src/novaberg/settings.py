@@ -1,12 +1,15 @@
 """The settings, read from `NOVABERG_…` environment variables."""
 
 import os
+import re
+from ipaddress import ip_network
 from pathlib import Path
+from typing import Annotated
 from zoneinfo import ZoneInfo, ZoneInfoNotFoundError
 
 from platformdirs import user_cache_path, user_data_path
 from pydantic import Field, SecretStr, ValidationError, field_validator
-from pydantic_settings import BaseSettings, SettingsConfigDict
+from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from tzlocal import get_localzone_name
 
 from novaberg.domain.errors import SetupError
@@ -21,7 +24,10 @@ _SCHEMES = {
     "redis_url": ("redis://", "rediss://", "unix://"),
     "ollama_gpu_url": ("http://", "https://"),
     "ollama_cpu_url": ("http://", "https://"),
+    "searxng_url": ("http://", "https://"),
+    "serper_url": ("http://", "https://"),
 }
+_HOST_NAME = re.compile(r"([a-z0-9_-]+\.)*[a-z_][a-z0-9_-]*")
 
 
 def default_cache() -> Path:
@@ -55,6 +61,16 @@ class Settings(BaseSettings):
     backup_dir: Path | None = None
     backup_every_hours: float | None = Field(default=None, gt=0, le=MAX_BACKUP_HOURS)
     backups_kept: int = Field(default=7, gt=0)
+    # The folders within which roots can be opened, separated as in PATH.
+    file_boundary: Annotated[tuple[Path, ...], NoDecode] = ()
+    output_dir: Path | None = None
+    code_runner: str | None = None
+    web: bool = False
+    searxng_url: str | None = None
+    serper_key: SecretStr | None = None
+    serper_url: str = "https://google.serper.dev/search"
+    # Names, addresses and networks that a fetch may reach although they are not public.
+    web_private_hosts: Annotated[tuple[str, ...], NoDecode] = ()
     # For the commands that are clients, to reach another server or to use another key.
     url: str | None = None
     key: SecretStr | None = None
@@ -75,10 +91,32 @@ class Settings(BaseSettings):
             return {}
         return {"gpu": shared, "cpu": self.ollama_cpu_url or shared}
 
-    @field_validator("home", "backup_dir")
+    @field_validator("home", "backup_dir", "output_dir")
     @classmethod
     def _absolute(cls, folder: Path | None) -> Path | None:
         return folder and folder.expanduser().resolve()
+
+    @field_validator("file_boundary", mode="before")
+    @classmethod
+    def _folders(cls, given: str | Path | list[str | Path]) -> list[Path]:
+        listed = str(given).split(os.pathsep) if isinstance(given, str | Path) else given
+        # In PATH an empty entry means the working directory. Here it must not open anything.
+        folders = [Path(entry).expanduser() for entry in listed if str(entry).strip()]
+        if not all(folder.is_absolute() for folder in folders):
+            raise ValueError(f"expected absolute folders, separated by {os.pathsep!r}")
+        return [folder.resolve() for folder in folders]
+
+    @field_validator("web_private_hosts", mode="before")
+    @classmethod
+    def _hosts(cls, given: str | list[str]) -> list[str]:
+        listed = given.replace(",", " ").split() if isinstance(given, str) else given
+        hosts = [entry.lower().rstrip(".") for entry in listed]
+        try:
+            return [h if _HOST_NAME.fullmatch(h) else str(ip_network(h, False)) for h in hosts]
+        except ValueError:
+            raise ValueError(
+                "expected hosts without ports, or networks, such as wiki.lan,192.168.1.0/24"
+            ) from None
 
     @field_validator("timezone")
     @classmethod
@@ -87,7 +125,7 @@ class Settings(BaseSettings):
             raise ValueError("expected an IANA time zone such as Europe/Berlin")
         return name
 
-    @field_validator("admin_key", "key")
+    @field_validator("admin_key", "key", "serper_key")
     @classmethod
     def _fits_a_header(cls, key: SecretStr | None) -> SecretStr | None:
         if key and not all("!" <= character <= "~" for character in key.get_secret_value()):

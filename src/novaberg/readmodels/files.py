@@ -1,0 +1,127 @@
+"""A pair's roots, and the index of their files."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from uuid import UUID
+
+from psycopg.rows import DictRow
+
+from novaberg.domain.events.files import Description, Heading, Owner
+from novaberg.readmodels.view import View
+
+
+@dataclass(frozen=True, slots=True)
+class Root:
+    """`key` is that of its opening. `sources` add those of its present name and owner."""
+
+    id: UUID
+    key: UUID
+    sources: tuple[UUID, ...]
+    path: Path
+    name: str
+    owner: Owner
+    active: bool
+    opened_at: datetime
+
+
+@dataclass(frozen=True, slots=True)
+class IndexedFile:
+    """`path` is relative to the root. `terms` are the stems of its name, topic and keywords."""
+
+    id: UUID
+    key: UUID
+    root: Root
+    path: str
+    content_hash: str
+    size: int
+    lines: int
+    description: Description
+    terms: frozenset[str]
+    indexed_at: datetime
+
+    @property
+    def full_path(self) -> Path:
+        return self.root.path / self.path
+
+
+def roots(view: View) -> list[Root]:
+    """Revoked ones too, in the order in which they were opened."""
+    changes: dict[UUID, list[DictRow]] = {}
+    for row in view.rows(
+        """
+        SELECT * FROM root_changes
+        WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s ORDER BY position
+        """
+    ):
+        changes.setdefault(row["root_id"], []).append(row)
+    # A revocation outlasts an opening that was forgotten.
+    return [_root(rows) for rows in changes.values() if rows[0]["path"] is not None]
+
+
+def files_in(view: View, within: Sequence[Root]) -> list[IndexedFile]:
+    """The latest version of each file that has not been retired, by root and path."""
+    by_id = {root.id: root for root in within}
+    if not by_id:
+        return []
+    rows = view.rows(
+        """
+        SELECT * FROM (
+            SELECT DISTINCT ON (root_id, file_id) root_id, file_id, key_id, known_at, path,
+                content_hash, size, lines, description, terms
+            FROM file_versions
+            WHERE pair_ref = %(pair)s AND root_id = ANY(%(roots)s) AND known_at <= %(known_at)s
+            ORDER BY root_id, file_id, position DESC
+        ) latest
+        WHERE path IS NOT NULL ORDER BY array_position(%(roots)s, root_id), path COLLATE "C"
+        """,
+        roots=list(by_id),
+    )
+    return [
+        IndexedFile(
+            id=row["file_id"],
+            key=row["key_id"],
+            root=by_id[row["root_id"]],
+            path=row["path"],
+            content_hash=row["content_hash"],
+            size=row["size"],
+            lines=row["lines"],
+            description=Description.model_validate(row["description"]),
+            terms=frozenset(row["terms"]),
+            indexed_at=row["known_at"],
+        )
+        for row in rows
+    ]
+
+
+def headings_of(view: View, file: IndexedFile) -> list[Heading]:
+    rows = view.rows(
+        """
+        SELECT headings FROM file_versions
+        WHERE pair_ref = %(pair)s AND root_id = %(root)s AND file_id = %(file)s
+            AND key_id = %(key)s AND known_at <= %(known_at)s
+        """,
+        root=file.root.id,
+        file=file.id,
+        key=file.key,
+    )
+    return [Heading.model_validate(heading) for row in rows for heading in row["headings"]]
+
+
+def _root(rows: Sequence[DictRow]) -> Root:
+    opened = rows[0]
+    named, owned, switched = (
+        next(row for row in reversed(rows) if row[column] is not None)
+        for column in ("name", "owner", "active")
+    )
+    return Root(
+        id=opened["root_id"],
+        key=opened["key_id"],
+        sources=tuple(dict.fromkeys(row["key_id"] for row in (opened, named, owned))),
+        path=Path(opened["path"]),
+        name=named["name"],
+        owner=owned["owner"],
+        active=switched["active"],
+        opened_at=opened["known_at"],
+    )
