@@ -1,0 +1,7 @@
+"""Checks of a model's reply against what the services did. The rules are in docs/checks.md."""
+
+from novaberg.domain.checks.guard import Guard
+from novaberg.domain.checks.outcomes import Finding, Served
+from novaberg.domain.checks.review import findings, mended
+
+__all__ = ["Finding", "Guard", "Served", "findings", "mended"]

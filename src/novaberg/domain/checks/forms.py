@@ -1,0 +1,37 @@
+"""What the rules of both languages share."""
+
+import re
+from dataclasses import dataclass
+from typing import Literal
+
+from novaberg.domain.checks.dates import LONG_WEEKDAY
+
+# A read covers a "state", and a condition anywhere in the sentence makes a "promise" an offer.
+Form = Literal["done", "state", "promise"]
+
+# The rules see folded text, with these words for a date and for a quotation.
+DATE = "xdate"
+QUOTE = "xquote"
+# Bounded, so that no rule takes more than linear time.
+GAP = r"(?:\S{1,40} ){0,14}?"
+TIME = (
+    rf"(?:{DATE}|(?:{LONG_WEEKDAY})\w*|tomorrow|tonight|(?:ueber)?morgen|noon|\d\d?:\d\d"
+    r"|\d\d? ?(?:am|pm|uhr|o'clock)|(?:at|um) (?:halb )?\d\d?(?! \w*(?:cent|zent|degrees|grad))"
+    r"|next (?:week|month)|naechste[nr]? (?:woche|monat)"
+    r"|in \w+ (?:minutes?|hours?|days|minuten|stunden?|tagen))\b"
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    form: Form
+    pattern: re.Pattern[str]
+
+
+def rule(form: Form, pattern: str) -> Rule:
+    """A pattern for one clause, in which a space follows every word, the last one too."""
+    return Rule(form, re.compile(pattern))
+
+
+def any_of(*word_lists: str) -> str:
+    return f"(?:{'|'.join(word for words in word_lists for word in words.split())})"

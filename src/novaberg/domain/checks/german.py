@@ -1,0 +1,106 @@
+"""How German claims that something was stored. The rules see ä as ae and ß as ss."""
+
+from novaberg.domain.checks.forms import GAP, QUOTE, TIME, any_of, rule
+
+# Clear verbs are about storage when the speaker does them. The others need a store or a time.
+_CLEAR_PAST = """gespeichert abgespeichert eingespeichert eingetragen ausgetragen geloescht vermerkt
+    hinterlegt vorgemerkt archiviert"""
+_NOTED_PAST = "notiert aufgeschrieben"
+_EDIT_PAST = "hinzugefuegt entfernt aktualisiert verschoben storniert umbenannt"
+_TIMED_PAST = """gesetzt gelegt verlegt verankert eingeplant angelegt gebucht geaendert festgehalten
+    geblockt reserviert abgesagt vorverlegt"""
+_OTHER_PAST = """erstellt gestellt eingerichtet eingestellt gestrichen abgehakt aufgenommen ergaenzt
+    geschrieben gepackt genommen geleert angepasst abgelegt rausgenommen gesichert korrigiert"""
+_CLEAR_NOW = "speichere speicher loesche loesch notiere notier vermerke hinterlege"
+_OTHER_NOW = """trage trag setze setz fuege fueg verschiebe verschieb streiche streich entferne lege
+    leg schreibe schreib packe pack nehme erstelle aendere aktualisiere stelle richte hake plane"""
+_CLEAR_INFINITIVE = "speichern abspeichern eintragen loeschen notieren vermerken hinterlegen"
+_OTHER_INFINITIVE = "setzen hinzufuegen verschieben streichen entfernen anlegen erstellen aendern"
+WORDS = " ".join(
+    [
+        *(_CLEAR_PAST, _NOTED_PAST, _EDIT_PAST, _TIMED_PAST, _OTHER_PAST, _CLEAR_NOW, _OTHER_NOW),
+        *(_CLEAR_INFINITIVE, _OTHER_INFINITIVE),
+        "erinnere erinner erinnern erinnert erinnerung steht stehen kalender liste einkaufsliste",
+        "termin eintrag notiz notizen",
+    ]
+)
+LEAD_INS = "alles klar gut gern gerne erledigt ja super prima perfekt fertig so und natuerlich"
+
+_STORE = (
+    r"(?:\S*kalender|\S*listen?|einkaufszettel|notizen|timeline|zeitleiste|\S*planer"
+    r"|(?<=deiner )bibliothek|(?<=deine )bibliothek|datenbank) "
+)
+_RECORD = r"(?:\S*termine?|\S*eintrag|\S*eintraege|erinnerung|notiz|wecker|direktive|anweisung) "
+_IN_STORE = (
+    r"(?:(?:in|auf|aus|von|zu) (?:dein\w*|de[mnr]|die) |im |vom |zur |zum )(?:\S+ )?" + _STORE
+)
+_PLACE = rf"(?<!meine )(?<!meiner )(?<!eine )(?:{_STORE}|{_RECORD})"
+_PRONOUN = rf"(?:das|es|alles|beides|ihn|sie|er|{QUOTE}) "
+_FILLERS = (
+    r"(?:(?:jetzt|nun|schon|bereits|gleich|sofort|direkt|soeben|gerade|eben|auch|so|fest|sicher"
+    r"|erfolgreich|gern|gerne|natuerlich|damit|hiermit|wieder|dir|mir|fuer dich|alles) ){0,4}"
+)
+_WHEN = rf"(?:fuer|auf|am|um) (?:\S+ ){{0,2}}?{TIME} {GAP}"
+_PAST = any_of(_CLEAR_PAST, _NOTED_PAST, _EDIT_PAST, _TIMED_PAST, _OTHER_PAST)
+_CLEAR = any_of(_CLEAR_PAST)
+_TIMED = any_of(_CLEAR_PAST, _NOTED_PAST, _EDIT_PAST, _TIMED_PAST)
+# A participle ends its clause; elsewhere it is an adjective or an adverb.
+_LAST = r" (?:$|und |fuer |als |unter |auf |in |im |am |um )"
+_I_HAVE = r"(?:\bich hab(?:e|s|'s|e's)? |\bhab(?:e|s|'s)? ich(?:'s)? |^hab(?:e|s|'s)? )"
+_I_WILL = r"(?:\bich werde? |\bwerde? ich )"
+_THING = rf"(?:{_PRONOUN}|(?:(?:de[rn]|die|das|dein\w*|beide|alle) )?(?:\S+ )?{_PLACE}{GAP})"
+_GONE = any_of("geloescht ausgetragen", _EDIT_PAST, "gestrichen geaendert abgehakt abgesagt")
+
+
+def _i(verbs: str) -> str:
+    return rf"(?:\bich {any_of(verbs)}(?:'s)? |\b{any_of(verbs)} ich(?:'s)? )"
+
+
+def _before_or_after(verb: str, needed: str, rest: str = "") -> str:
+    """The object may open the clause: "Den Termin habe ich verschoben"."""
+    return rf"(?:{verb}{GAP}{needed}{GAP}{rest}|{needed}{GAP}{verb}{GAP}{rest})"
+
+
+RULES = (
+    rule("done", rf"{_I_HAVE}{GAP}{any_of(_CLEAR_PAST, _NOTED_PAST)}{_LAST}"),
+    rule("done", _before_or_after(_I_HAVE, rf"\b{_PLACE}", _PAST + _LAST)),
+    rule("done", rf"{_I_HAVE}{GAP}{_WHEN}{_TIMED}{_LAST}"),
+    rule("done", rf"{_I_HAVE}(?:{_PRONOUN})?{_FILLERS}{any_of(_EDIT_PAST)} $"),
+    rule("promise", rf"{_i(_CLEAR_NOW)}"),
+    rule("promise", rf"{_i('trage trag')}{GAP}(?:ein|aus) (?:$|und |fuer )"),
+    rule("promise", rf"{_i('schreibe schreib')}(?:{_PRONOUN})?(?:dir|mir) {GAP}auf $"),
+    rule("promise", _before_or_after(_i(_OTHER_NOW), rf"\b{_IN_STORE}")),
+    rule(
+        "promise",
+        rf"{_i(_OTHER_NOW)}{_FILLERS}(?:de[nr]|die|das|dein\w*|eine?n?) (?:\S+ )?{_RECORD}",
+    ),
+    rule("promise", rf"{_i('verschiebe verschieb lege leg setze setz')}{GAP}auf (?:\S+ )?{TIME}"),
+    rule("promise", rf"{_I_WILL}{GAP}{any_of(_CLEAR_INFINITIVE)} (?:$|und )"),
+    rule("promise", _before_or_after(_I_WILL, rf"\b{_PLACE}", any_of(_OTHER_INFINITIVE) + " $")),
+    rule("promise", rf"{_i('erinnere erinner')}dich (?!nur |an dein|daran $){GAP}(?:{TIME}|dran )"),
+    rule("promise", rf"{_i('erinnere erinner')}dich {_FILLERS}(?:$|rechtzeitig |dann |daran $)"),
+    rule("promise", rf"{TIME} {_i('erinnere erinner')}dich |{_I_WILL}dich {GAP}erinnern "),
+    rule("promise", rf"^du (?:bekommst|erhaeltst|kriegst) {GAP}eine erinnerung "),
+    rule("promise", rf"^wird {_FILLERS}(?:{_CLEAR}|notiert) $"),
+    # Bare confirmations.
+    rule("done", rf"^{_FILLERS}{any_of(_CLEAR_PAST, _EDIT_PAST)} (?:$|und \S+ $|als {QUOTE})"),
+    rule("done", rf"^{_FILLERS}{_TIMED} (?:{_WHEN}|{_IN_STORE})|^{_WHEN}{_TIMED} $"),
+    rule("done", rf"^(?:\S+ )?{_PLACE}(?:{_WHEN})?{_FILLERS}{_PAST} $"),
+    rule("done", rf"^(?:(?!ist |sind )\S+ ){{0,2}}?{_IN_STORE}{_PAST} $"),
+    # The passive.
+    rule("done", rf"^{_THING}?(?:wurde|wurden) {_FILLERS}(?:{_WHEN})?(?:{_CLEAR}|notiert) $"),
+    rule("done", rf"\b{_PLACE}{GAP}(?:wurde|wurden) {_FILLERS}(?:{_WHEN})?{_PAST} $"),
+    rule("done", rf"\b(?:wurde|wurden) {_FILLERS}{_IN_STORE}{_PAST} $"),
+    rule("done", rf"^{_THING}?(?:ist|sind) {_FILLERS}(?:{_WHEN})?{_GONE} $"),
+    rule("done", rf"\b(?:ist|sind) {_FILLERS}{_IN_STORE}(?:{_GONE}|raus|runter|weg) $"),
+    rule("state", rf"^{_THING}?(?:ist|sind) {_FILLERS}(?:{_WHEN})?{_CLEAR}{_LAST}"),
+    rule("state", rf"^dein\w* {GAP}(?:ist|sind) {_FILLERS}{_CLEAR} $"),
+    rule("state", rf"\b(?:ist|sind) {_FILLERS}(?:{_WHEN})?(?:eingetragen|vorgemerkt) $"),
+    rule("state", rf"\b(?:ist|sind) {_FILLERS}{_WHEN}(?:{_CLEAR}|notiert|verankert) $"),
+    rule("state", rf"\b{_PLACE}{GAP}(?:ist|sind) {_FILLERS}(?:{_WHEN})?{_PAST} $"),
+    rule(
+        "state",
+        rf"^(?!was )(?:\S+ ){{0,8}}?(?:ist|sind|steht|stehen) (?:{_PRONOUN})?{_FILLERS}"
+        rf"(?:{_WHEN})?{_IN_STORE}(?:$|{_PAST} |drin |fuer )",
+    ),
+)

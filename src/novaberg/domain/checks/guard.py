@@ -1,0 +1,60 @@
+"""Lets a streamed reply through, and holds back what has to be checked first."""
+
+from datetime import date
+
+from novaberg.domain.checks.outcomes import Finding, Served
+from novaberg.domain.checks.review import Review
+from novaberg.domain.checks.sentences import Sentence, Splitter
+from novaberg.domain.checks.suspicion import Suspicion
+from novaberg.domain.text.language import Language
+
+
+class Guard:
+    """With `wary` whole sentences wait; without it only what could become a finding."""
+
+    def __init__(self, served: Served, today: date, language: Language, *, wary: bool) -> None:
+        # Reported dates can undo a sentence that has no suspicious word.
+        self._wary = wary or bool(served.dates)
+        self._review = Review(served, today, language)
+        self._splitter = Splitter()
+        self._suspicion = Suspicion()
+        self._shown = 0  # characters of the open sentence
+        self._returned: list[str] = []
+
+    @property
+    def text(self) -> str:
+        """All that `feed` and `finish` have returned."""
+        return "".join(self._returned)
+
+    @property
+    def findings(self) -> list[Finding]:
+        return list(self._review.findings)
+
+    def feed(self, token: str) -> str:
+        pieces = [
+            self._checked(sentence)
+            for character in token
+            for sentence in self._splitter.push(character)
+        ]
+        if not self._wary:
+            pieces.append(self._harmless())
+        return self._give(pieces)
+
+    def finish(self) -> str:
+        pieces = [self._checked(sentence) for sentence in self._splitter.finish()]
+        return self._give([*pieces, self._review.finish()])
+
+    def _checked(self, sentence: Sentence) -> str:
+        shown, self._shown, self._suspicion = self._shown, 0, Suspicion()
+        return self._review.add(sentence, shown)
+
+    def _harmless(self) -> str:
+        # A word after a doubtful full stop may belong to the next sentence.
+        end = self._splitter.doubtful_end or len(self._splitter.text)
+        start = self._shown
+        self._shown = max(start, self._suspicion.harmless_until(self._splitter.spoken, end))
+        return "".join(self._splitter.text[start : self._shown])
+
+    def _give(self, pieces: list[str]) -> str:
+        self._returned.append("".join(pieces))
+        return self._returned[-1]

@@ -1,0 +1,133 @@
+"""Runs the three checks over a reply's sentences, and mends what they find."""
+
+import re
+from datetime import date
+
+from novaberg.domain.checks import wording
+from novaberg.domain.checks.claims import false_claim
+from novaberg.domain.checks.dates import NamedDate, alludes_to, named_dates, written
+from novaberg.domain.checks.outcomes import Finding, Served
+from novaberg.domain.checks.sentences import Sentence, split_sentences
+from novaberg.domain.text.language import Language, detect_language
+
+_LIST_MARKER = re.compile(r"\s*(?:(?:[-+*•]|\d\d?[.)])\s+)?")
+_BOLD = "**"
+
+
+class Review:
+    """Takes the sentences in order and returns the mended text as soon as it is certain."""
+
+    def __init__(self, served: Served, today: date, language: Language) -> None:
+        self.findings: list[Finding] = []
+        self._served = served
+        self._today = today
+        self._language: Language = language
+        self._wish_stated = False
+        self._at_line_start = True
+        self._date_confirmed = not served.dates
+        # Another date is wrong only if no reported one follows, so all from there on waits.
+        self._waiting: list[tuple[Sentence, list[NamedDate], str]] = []
+
+    def add(self, sentence: Sentence, shown: int = 0) -> str:
+        """The mended sentence, less its first `shown` characters, which are already out."""
+        dates = named_dates(sentence.spoken, self._today, self._served.dates)
+        text = self._with_right_weekdays(sentence, dates)[shown:]
+        if action := false_claim(sentence.spoken, self._served):
+            detail = wording.CLAIM_DETAIL[self._language]
+            self.findings.append(Finding("storage_claim", sentence.text.strip(), detail))
+            wish = "" if self._wish_stated else wording.WISHES[self._language][action]
+            self._wish_stated = True
+            text, dates = self._replaced(sentence.text, wish, shown), []
+        elif not self._date_confirmed:
+            self._date_confirmed = self._names_reported_date(sentence, dates)
+        if text or shown:
+            self._at_line_start = sentence.text.endswith("\n")
+        self._waiting.append((sentence, dates, text))
+        _, first_dates, _ = self._waiting[0]
+        if first_dates and not self._date_confirmed:
+            return ""
+        waiting, self._waiting = self._waiting, []
+        return "".join(text for _, _, text in waiting)
+
+    def finish(self) -> str:
+        """What still waits: the reply has named dates, and none that was reported."""
+        waiting, self._waiting = self._waiting, []
+        detail = wording.date_detail(self._served.dates, self._language)
+        pieces = []
+        for sentence, dates, text in waiting:
+            if dates:
+                self.findings.append(Finding("confirmed_date", sentence.text.strip(), detail))
+            pieces.append(self._with_reported_date(sentence, dates) if dates else text)
+        return "".join(pieces)
+
+    def _names_reported_date(self, sentence: Sentence, dates: list[NamedDate]) -> bool:
+        reported = self._served.dates
+        named = any(day in reported for it in dates for day in it.readings)
+        return named or alludes_to(sentence.spoken, self._today, reported)
+
+    def _with_right_weekdays(self, sentence: Sentence, dates: list[NamedDate]) -> str:
+        wrong = [it for it in dates if it.has_wrong_weekday()]
+        quoted = sentence.text.strip()
+        edits = []
+        for named in wrong:
+            day = next((it for it in named.readings if it in self._served.dates), named.readings[0])
+            detail = wording.weekday_detail(day, self._language)
+            self.findings.append(Finding("weekday", quoted, detail))
+            edits.append((named.weekday_span, named.weekday_for(day)))
+        return _edited(sentence.text, edits)
+
+    def _with_reported_date(self, sentence: Sentence, dates: list[NamedDate]) -> str:
+        if self._date_confirmed:
+            return self._replaced(sentence.text, "")
+        self._date_confirmed = True
+        # Only in a confirmation is it clear that the date stands for the reported one.
+        is_confirmation = false_claim(sentence.spoken, Served()) is not None
+        if not (is_confirmation and len(dates) == len(set(self._served.dates)) == 1):
+            statement = wording.date_statement(self._served.dates, self._language)
+            return self._replaced(sentence.text, statement)
+        named, day = dates[0], self._served.dates[0]
+        start, end = named.span
+        right = written(day, detect_language(sentence.text) or self._language)
+        # The last dot of "3.1." may also be the full stop.
+        if sentence.text[end - 1] == "." and not sentence.text[end:].strip():
+            right += "."
+        weekday = [(named.weekday_span, named.weekday_for(day))] if named.weekday else []
+        return _edited(sentence.text, [*weekday, ((start, end), right)])
+
+    def _replaced(self, text: str, replacement: str, shown: int = 0) -> str:
+        ending = text[len(text.rstrip()) :]
+        out = text[:shown]
+        if any(map(str.isalpha, out)):
+            # The beginning cannot be taken back, so the sentence breaks off.
+            closing = _BOLD if out.count(_BOLD) % 2 else ""
+            return f"…{closing} {replacement}".rstrip() + ending
+        if not replacement:
+            return ending if ending.endswith("\n") and not self._at_line_start else ""
+        marker = _LIST_MARKER.match(text)
+        return (marker[0][shown:] if marker else "") + replacement + ending
+
+
+def findings(reply: str, served: Served, today: date, language: Language) -> list[Finding]:
+    return _reviewed(reply, served, today, language)[1]
+
+
+def mended(reply: str, served: Served, today: date, language: Language) -> str:
+    """The reply with its findings fixed. Without findings it is unchanged."""
+    text, found = _reviewed(reply, served, today, language)
+    return text.rstrip() if found else reply
+
+
+def _reviewed(
+    reply: str, served: Served, today: date, language: Language
+) -> tuple[str, list[Finding]]:
+    review = Review(served, today, language)
+    text = "".join(map(review.add, split_sentences(reply)))
+    return text + review.finish(), review.findings
+
+
+def _edited(text: str, edits: list[tuple[tuple[int, int], str]]) -> str:
+    pieces, position = [], 0
+    for (start, end), replacement in edits:
+        pieces += [text[position:start], replacement]
+        position = end
+    return "".join(pieces) + text[position:]

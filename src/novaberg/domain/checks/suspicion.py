@@ -1,0 +1,59 @@
+"""How much of an unfinished sentence can be shown before its check."""
+
+from novaberg.domain.checks.claims import CLAIM_WORDS, LEAD_INS
+from novaberg.domain.checks.dates import WEEKDAY_WORDS, is_weekday
+from novaberg.domain.text.words import MAX_WORD_CHARACTERS, fold
+
+# "I've" arrives as "i" and "ve".
+_OPENING_WORDS = """
+    i ve ll m s have has been will am is are going to gone ahead just already now also let me it
+    that this your the consider ich das es ist sind wurde wird der die den dein deine deinen
+"""
+_OPENINGS = LEAD_INS | frozenset(_OPENING_WORDS.split())
+# The verb of "Ich habe …" comes last, so such a sentence can be a claim until it ends.
+_VERB_LAST = frozenset({"hab", "habe", "habs", "werde"})
+
+
+def _beginnings(words: frozenset[str]) -> frozenset[str]:
+    return frozenset(word[:length] for word in words for length in range(1, len(word) + 1))
+
+
+_SUSPICIOUS_BEGINNINGS = _beginnings(CLAIM_WORDS | WEEKDAY_WORDS)
+_OPENING_BEGINNINGS = _beginnings(_OPENINGS | _VERB_LAST)
+
+
+class Suspicion:
+    """Follows one sentence as it grows, and looks at each character once."""
+
+    def __init__(self) -> None:
+        self._read = 0
+        self._word = ""
+        self._word_start = 0
+        self._in_opening = True
+        self._held_from: int | None = None
+
+    def harmless_until(self, spoken: list[str], end: int) -> int:
+        while self._read < end and self._held_from is None:
+            self._take(spoken[self._read])
+            self._read += 1
+        if self._held_from is not None:
+            return self._held_from
+        begun = fold(self._word)
+        may_be_suspicious = begun in _SUSPICIOUS_BEGINNINGS
+        if self._in_opening and (not begun or may_be_suspicious or begun in _OPENING_BEGINNINGS):
+            return 0
+        return self._word_start if may_be_suspicious else end
+
+    def _take(self, character: str) -> None:
+        if character.isalpha():
+            if not self._word:
+                self._word_start = self._read
+            self._word = (self._word + character)[:MAX_WORD_CHARACTERS]
+        elif self._word:
+            word = fold(self._word)
+            if self._in_opening and (word in CLAIM_WORDS or word in _VERB_LAST):
+                self._held_from = 0
+            elif word in CLAIM_WORDS or is_weekday(self._word + character):
+                self._held_from = 0 if self._in_opening else self._word_start
+            self._in_opening &= word in _OPENINGS
+            self._word = ""
