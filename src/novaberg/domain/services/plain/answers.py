@@ -8,21 +8,23 @@ from novaberg.domain.services.plain.spelling import one_of, pattern
 from novaberg.domain.text.words import split_words
 
 _YES = one_of("""
-    yes+ yeah yea yep yup y sure_thing sure ok okay okey k alright all_right of_course absolutely definitely
-    certainly exactly correct confirm(?:ed)? agreed go_ahead go_for_it do_it do_that please_do
-    sounds_(?:good|great) that_s_(?:right|fine|correct) that_would_be_(?:great|nice) fine perfect
-    ja+ jap jep jo jup jawohl na_klar alles_klar klar gerne? sehr_gerne? genau richtig stimmt passt natürlich
-    sicher einverstanden in_ordnung auf_jeden_fall unbedingt mach_(?:das|es) machs mach_s mach tu_(?:das|es)
-    das_passt klingt_gut perfekt bestätigt 👍 ✅ 👌
+    yes+ yeah yea yep yup y sure_thing sure ok okay okey k alright all_right of_course absolutely
+    definitely certainly exactly correct confirm(?:ed)? agreed go_ahead go_for_it do_it do_that
+    please_do sounds_(?:good|great) that_s_(?:right|fine|correct) that_would_be_(?:great|nice) fine
+    perfect ja+ jap jep jo jup jawohl na_klar alles_klar klar gerne? sehr_gerne? genau richtig
+    stimmt passt natürlich sicher einverstanden in_ordnung auf_jeden_fall unbedingt mach_(?:das|es)
+    machs mach_s mach tu_(?:das|es) das_passt klingt_gut perfekt bestätigt 👍 ✅ 👌
 """)
 _NO = one_of("""
     no_need no+ nope nah n (?:do_not|don_t|dont)(?:_do_(?:it|that)|_bother)? never_?mind not_now
-    (?:better|rather|absolutely|definitely|of_course)_not no_way forget_it leave_it stop cancel(?:_that)?
-    nein+ nee* nö lieber_nicht besser_nicht doch_nicht bitte_nicht jetzt_nicht nicht_nötig auf_keinen_fall
-    lass_(?:es|das|mal)(?:_sein|_bleiben)? vergiss_es abbrechen stopp mach_das_nicht 👎 ❌
+    (?:better|rather|absolutely|definitely|of_course)_not no_way forget_it leave_it stop nein+ nee*
+    nö natürlich_nicht lieber_nicht besser_nicht doch_nicht bitte_nicht jetzt_nicht nicht_nötig
+    auf_keinen_fall lass_(?:es|das|mal)(?:_sein|_bleiben)? vergiss_es abbrechen stopp mach_das_nicht
+    👎 ❌
 """).replace("nö", "noe")
 _POLITE = one_of(
-    "please pls thanks thank_you thx bitte danke dankeschön dir schön vielen_dank oh ah ach nova great super"
+    "please pls thanks thank_you thx bitte danke dankeschön dir schön vielen_dank oh ah ach nova"
+    " great super"
 )
 _ALL_YES = pattern(rf"(?:{_POLITE} )*+(?:{_YES} (?:(?:{_POLITE}|so|ruhig) )*+)++")
 _ALL_NO = pattern(rf"(?:(?:{_NO}|{_POLITE}) )++")

@@ -1,5 +1,6 @@
 """The clauses of a message that may be the person's own requests, ready for the rules."""
 
+import re
 import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -27,19 +28,27 @@ _REPORTING = one_of(r"""
 """).replace("sagte?", "sagte?n?")
 # What follows one of these is someone else's words, or only a thought.
 _FRAMES = pattern(rf"\b{_REPORTING}\b")
+_INTRODUCTION = pattern(
+    r"\b(?:here(?:'s| is| are)|hier (?:ist|sind|kommt)|e-?mail|mail|message|nachricht|sms|dear"
+    r"|liebe[rs]? \w+,"
+    r"|sehr geehrte)\b|(?:^|(?<=[.!\n] ))(?:my|meine?) (?:plans?|to-?do|tasks|aufgaben|vorsätze)\b"
+)
 _CONDITION = pattern(
     r"\b(?:if|unless|in case|when(?:ever)?|once|until|wenn|falls|sofern|sobald|ob|sollte)\b"
 )
 # A reason may stand before a request in the same sentence. Any other opening may be its subject.
 _REASON = pattern(
-    r".*\b(?:out of|ran out|running low|forgot|sick|ill|can't make it|is off|already (?:got|have|bought)"
+    r".*\b(?:got the|bought|gekauft|we need|wir brauchen|out of|ran out|running low|forgot|sick"
+    r"|ill|can't make it|is off|already (?:got|have|bought)"
     r"|alle|leer|keine?n?|vergessen|krank|fällt aus|(?:schon|bereits) \w+)\b[^,]*"
 )
 _RETRACTION = pattern(
     r"\b(?:just kidding|kidding|joking|jk|never ?mind|scratch that|forget (?:it|that)|no,? wait"
-    r"|wait,? no|actually,? (?:no|don't|make|leave)|on second thought|only if|not yet|or not|i meant?"
+    r"|wait,? no|actually,? (?:no|don't|make|leave)|on second thought|regards|sincerely|grüßen?"
+    r"|only if|not yet|or not|i meant?"
     r"|scherz|nur spaß|doch nicht|lieber nicht|noch nicht|vergiss (?:es|das)|lass (?:es|mal|das)"
-    r"|nur,? wenn|ich meinte?|(?:s?he|they) (?:said|says|wrote)|that's what|(?:sagte?|meinte) (?:er|sie)"
+    r"|nur,? wenn|ich meinte?|(?:s?he|they) (?:said|says|wrote)|that's what"
+    r"|(?:sagte?|meinte) (?:er|sie)"
     r"|hat (?:er|sie|mein\w* \w+) gesagt)\b|(?:^|[.!?] )\W*(?:no|nope|nein|nee|wait|warte|halt)\b"
 )
 _COLON = pattern(r":(?=\s|$)")
@@ -60,7 +69,8 @@ class Clause:
         return self.is_polite or not self.is_question
 
 
-def clauses_of(message: str) -> list[Clause]:
+def clauses_of(message: str, gate: re.Pattern[str]) -> list[Clause]:
+    """Those of the sentences in which `gate` finds something, in lower case."""
     masked = without_quotations(message)
     clauses: list[Clause] = []
     taken = 0
@@ -70,11 +80,15 @@ def clauses_of(message: str) -> list[Clause]:
             continue
         colon = _dictating_colon(masked, start, end)
         taken = end if colon is None else _end_of_dictation(masked, colon, sentences)
-        if not _RETRACTION.search(masked[taken:].lstrip()):
+        is_wanted = gate.search(masked[start:taken].lower())
+        if is_wanted and not _RETRACTION.search(masked[taken:].lstrip()):
             clauses.extend(_of_sentence(message, masked, (start, taken), colon))
-        if _FRAMES.search(masked, start, colon or end):
+        if not gate.search(masked[taken:].lower()):
             break
-        if colon is not None and not starts_command(masked, start):
+        introduces = colon is not None or _INTRODUCTION.search(masked, start, end)
+        if _FRAMES.search(masked, start, colon or end) or (
+            introduces and not starts_command(masked, start)
+        ):
             break
     return clauses
 

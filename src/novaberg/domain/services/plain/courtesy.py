@@ -9,16 +9,17 @@ _GREETING = one_of(
     "hey hi hello hallo moin servus yo good_(?:morning|evening) guten_(?:morgen|abend|tag)"
 )
 _OPENER = one_of("""
-    oh ah ach ok okay alright right so well and also then now just quickly great cool perfect
-    thanks thank_you yes yeah actually btw by_the_way one_more_thing quick_one sorry plus kindly
-    before_i_forget go_ahead_and do_me_a_favou?r(?:_and)? be_a_dear_and don't_forget_to
-    und dann jetzt noch außerdem übrigens ja gut super prima danke alles_klar sag_mal na äh+m?
-    bevor_ich(?:'?s|_es)_vergesse sei_so_(?:lieb|gut|nett)(?:_und)? tu_mir_(?:den|einen)_gefallen(?:_und)?
+    oh ah ach ok okay alright right so well and also then now just quickly great cool perfect thanks
+    thank_you yes yeah actually btw by_the_way one_more_thing quick_one sorry plus kindly
+    before_i_forget go_ahead_and do_me_a_favou?r(?:_and)? be_a_dear_and don't_forget_to und dann
+    jetzt noch außerdem übrigens ja gut super prima danke alles_klar sag_mal na äh+m?
+    bevor_ich(?:'?s|_es)_vergesse sei_so_(?:lieb|gut|nett)(?:_und)?
+    tu_mir_(?:den|einen)_gefallen(?:_und)?
 """)
 _PLEASE = one_of("please pls plz bitte")
 ASKING = one_of(r"""
-    (?:can|could|would|will)_(?:you|u)(?:_be_so_kind_as_to|_possibly|_maybe)? can_we could_we
-    i(?:'d|_would)_like_you_to i_(?:want|need)_you_to let's
+    (?:can|could|would|will)_(?:you|u)(?:_be_so_kind_as_to|_mind|_possibly|_maybe)? can_we could_we
+    i(?:'d|_would)_like_you_to i_(?:want|need)_you_to let's you_can du_kannst
     (?:kannst|könntest|würdest|magst)_du kannste (?:können|könnten|würden)_(?:sie|wir) lass_uns
 """)
 _LEAD = pattern(
@@ -40,6 +41,18 @@ _TAIL = pattern(
 )
 _END = re.compile(r"(?:[^\w\"'“”„«»‘’)%€$+#]|\ufe0f|[:;]-?[)D])+$")
 _GERMAN_FILLER = pattern(r" (?:bitte|please|(?<!\d )mal|doch|kurz(?! vor| nach))(?= |$)")
+# "Would you mind adding …"
+_AFTER_MIND = {
+    "adding": "add",
+    "putting": "put",
+    "moving": "move",
+    "removing": "remove",
+    "deleting": "delete",
+    "taking": "take",
+    "cancelling": "cancel",
+    "canceling": "cancel",
+    "reminding": "remind",
+}
 LONGEST_TAIL = 24  # characters
 
 
@@ -71,4 +84,8 @@ def core_of(clause: str, *, addressed: bool = False) -> Core:
         says_please |= bool(tail["please"])
         text = text[: tail.start()]
     says_please |= " bitte " in text
+    asks_you |= text.lower().startswith(("erinnerst du mich", "trägst du mir"))
+    verb, blank, rest = text.partition(" ")
+    if asks_you and verb in _AFTER_MIND:
+        text = _AFTER_MIND[verb] + blank + rest
     return Core(_GERMAN_FILLER.sub("", text), asks_you, says_please)

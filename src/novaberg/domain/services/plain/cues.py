@@ -11,7 +11,7 @@ _GAP_WITH_DATES = r"\b[^!?\n]{0,80}?\b"
 # An English verb where a command has it: "I put" and "don't put" do not qualify.
 _COMMAND = (
     r"(?:^\W{0,5}|(?<=[.!?,:;\n])\s{0,3}|\b(?:please|pls|you|u|and|then|also|just|now|ok|okay|nova"
-    r"|you to|let's|can we|mind) )"
+    r"|you to|like to|want to|you can|let's|can we|mind) )"
 )
 _DAY = one_of(r"""
     today tonight tomorrow (?:mon|tues|wednes|thurs|fri|satur|sun)day (?:next|this)_week(?:end)?
@@ -44,32 +44,49 @@ def _german(stems: str, particle: str = "") -> str:
 CUES: Mapping[str, str] = MappingProxyType(
     {
         "timeline": _source(
-            r"\b(?:calend[ae]r|agenda|timeline|appointments?|reschedul\w+|postpone|remind me|pencil)\b",
-            r"\b(?:my (?:schedule|diary|meetings|reminders|deadlines)|(?:set|add|create|new)(?: up)?(?: an?)? reminder)\b",
+            r"\b(?:calend[ae]r|agenda|timeline|appointments?|reschedul\w+|postpone"
+            r"|remind me(?! of| how| why)|pencil)\b",
+            r"\b(?:my (?:schedule|diary|meetings|reminders|deadlines)"
+            r"|(?:set|add|create|new)(?: up)?(?: an?)? reminder)\b",
             _english("schedule cancel call_off reminder"),
             _english(
-                "add put book move push shift bump change delete remove drop set make block enter save scrap ping nudge wake"
+                "add create put book move push shift bump change delete remove drop set make"
+                " block enter save scrap ping nudge wake"
             )
-            + rf"{_GAP}(?:{_DAY}|meeting|reminder|event|birthday|deadline|earlier|later|an hour)\b",
-            r"\b(?:what(?:'?s| is) (?:on|planned|coming up|happening)(?! your)|am i (?:free|busy|doing)|do i have any"
-            r"|what (?:do i have|have i got)|(?:when|what time)(?:'?s| is) my|my plans for|anything (?:on|planned)"
+            + rf"{_GAP}(?:{_DAY}|to \d\d?|anniversary|meeting|reminder|event|birthday|deadline"
+            r"|earlier|later|an hour)\b",
+            r"\b(?:what(?:'?s| is) (?:on|planned|coming up|happening)(?! your)"
+            r"|am i (?:free|busy|doing)|do i have any"
+            r"|what (?:do i have|have i got)|(?:when|what time)(?:'?s| is) my|my plans for"
+            r"|anything (?:on|planned)"
             r"|(?:don't )let me forget|my (?:day|week) look)\b",
-            r"(?:kalender|termine?|terminen|zeitleiste)\b|\b(?:erinnere? mich|eine erinnerung|erinnerung:)",
-            r"\b(?:eintragen|einplanen|vormerken|absagen|austragen|verschieben?|verschieb|verlegen?|verleg|stornier(?:en?)?)\b",
-            rf"\b(?:(?:trag|plan)e?{_GAP_WITH_DATES}ein|sage?{_GAP}ab|mich{_GAP}erinnern|merke?{_GAP}vor"
-            rf"|(?:steht|liegt){_GAP}an(?=\s*(?:[?.!]|$))|habe? ich{_GAP}(?:vor|zeit|frei)(?=\s*(?:\?|$))"
-            r"|wann (?:ist mein\w*|habe? ich)|was habe? ich (?:heute|morgen|am|nächste))\b",
-            rf"\b(?:lösch|streich|schieb|block|blockier|entfern)e?{_GAP}(?:morgen|heute|\w+tag|mittwoch|uhr|erinnerung|meeting)\b",
+            r"(?:kalender|termine?|terminen|zeitleiste)\b"
+            r"|\b(?:erinner(?:e|st du)? mich|eine erinnerung|erinnerung:)",
+            r"\b(?:eintragen|einplanen|vormerken|absagen|austragen|verschieben?|verschieb"
+            r"|verlegen?|verleg|stornier(?:en?)?)\b",
+            rf"\b(?:(?:trag|plan)e?{_GAP_WITH_DATES}ein|sage?{_GAP}ab|mich{_GAP}erinnern"
+            rf"|merke?{_GAP}vor"
+            rf"|(?:steht|liegt){_GAP}an(?=\s*(?:[?.!]|$))"
+            rf"|habe? ich{_GAP}(?:vor|zeit|frei)(?=\s*(?:\?|$))"
+            r"|ansteht|wie sieht meine? (?:tag|woche)|wann (?:ist mein\w*|habe? ich)"
+            r"|was habe? ich (?:heute|morgen|am|nächste))\b",
+            rf"\b(?:lösch|streich|schieb|block|blockier|entfern)e?{_GAP}"
+            r"(?:morgen|heute|\w+tag|mittwoch|uhr|erinnerung|meeting|\w*arzt|\w*treffen)\b",
         ),
         "notes": _source(
-            r"\b(?:(?:shopping|grocery|to[ -]?do|packing|reading|wish|check) ?lists?|to-?dos|note to self)\b",
-            r"\b(?:(?:my|the|our|that|a|new)(?: [\w-]{1,30}){0,2} (?:lists?|notes?)|(?:what|which) (?:lists|notes))\b",
+            r"\b(?:(?:shopping|grocery|to[ -]?do|packing|reading|wish|check) ?lists?|to-?dos"
+            r"|note to self)\b",
+            r"\b(?:(?:my|the|our|that|a|new)(?: [\w-]{1,30}){0,2} (?:lists?|notes?)"
+            r"|(?:what|which) (?:lists|notes))\b",
             rf"\b(?:write|jot|note){_GAP}down\b",
             _english(
-                "note jot rename restore undelete (?:cross|tick|check)(?:_\\w+){0,3}_off save_(?:this|that)"
+                "note jot rename restore undelete (?:cross|tick|check)(?:_\\w+){0,3}_off save_"
+                "(?:this|that)"
             ),
-            r"(?:listen?(?<!\blisten)|zettel|notiz|notizen|entwurf)\b|\b(?:meine|welche|alle) listen\b",
-            rf"\b(?:notier(?:en?|t)?|aufschreiben|aufgeschrieben|festhalten|umbenennen|wiederherstellen|abhaken"
+            r"(?:listen?(?<!\blisten)|zettel|notiz|notizen|entwurf)\b"
+            r"|\b(?:meine|welche|alle) listen\b",
+            r"\b(?:notier(?:en?|t)?|aufschreiben|aufgeschrieben|festhalten|umbenennen"
+            r"|wiederherstellen|abhaken"
             rf"|schreibe?{_GAP}(?:auf|dazu)|halte?{_GAP}fest)\b",
         ),
     }
@@ -82,6 +99,8 @@ _ADDS = (
     _german("trag", "ein"),
     _german("schreib", "(?:auf|dazu)"),
     _german("häng", "an"),
+    _german("nimm nehm", "auf"),
+    r"\bmind (?:add|putt)ing\b",
     r"\bauf (?:die|meine|unsere|den|meinen) [\w-]{0,30}(?:liste|zettel)\b(?! ge)",
 )
 _DELETES = (_english("delete remove drop erase scrap get_rid_of"), _german("lösch entfern"))
@@ -90,9 +109,11 @@ KEYWORDS: Mapping[str, str] = MappingProxyType(
     {
         "timeline.create": _source(
             _english(
-                "add put schedule book enter pencil create set make save note write block mark remind_me"
+                "add put schedule book enter pencil create set make save note write block mark"
             ),
-            r"\b(?:new (?:appointment|event|reminder)|neuer termin|don't let me forget|in (?:den|meinen) kalender(?! \w*ge))\b",
+            r"\b(?:remind(?:ing)? me (?!what|of|how|who|why)\w+|mind (?:add|putt)ing"
+            r"|mach\w* (?:\w+ ){0,3}(?:termin|erinnerung)|new (?:appointment|event|reminder)"
+            r"|neuer termin|don't let me forget|in (?:den|meinen) kalender(?! \w*ge))\b",
             _german("trag plan", "ein"),
             _german("leg", "an"),
             _german("merk", "vor"),
@@ -101,7 +122,8 @@ KEYWORDS: Mapping[str, str] = MappingProxyType(
         ),
         "timeline.move": _source(
             _english(
-                "move(?!_on\\b) reschedule postpone push shift bump change delay bring_(?:\\w+_){0,4}forward make_(?:it|that)"
+                "move(?!_on\\b) reschedule postpone push shift bump change delay bring_"
+                "(?:\\w+_){0,4}forward make_(?:it|that)"
             ),
             _german("verschieb verleg schieb änder"),
             _german("zieh", "vor"),
@@ -111,9 +133,10 @@ KEYWORDS: Mapping[str, str] = MappingProxyType(
         "timeline.cancel": _source(
             *_DELETES,
             _english(
-                "cancel(?!_culture) call_(?:\\w+_){0,4}off scratch strike clear take_(?:\\w+_){1,5}(?:off|out)"
+                "cancel(?!_culture) call_(?:\\w+_){0,4}off scratch strike clear take_"
+                "(?:\\w+_){1,5}(?:off|out)"
             ),
-            _german("streich stornier cancel"),
+            _german("streich stornier"),
             _german("sag", "ab"),
             _german("trag", "aus"),
             _german("nimm nehm", "r?aus"),

@@ -13,13 +13,23 @@ PARTICLES = one_of(
 _IRREGULAR = {"nehm": "nimm", "les": "lies", "tu": "tu"}
 INFINITIVE = rf"{PARTICLES}?(?:{STEMS}|nehm|les|tu|cancel)e?n"
 _VERB_LAST = pattern(
-    rf"(?P<middle>[^:]+?) (?P<particle>{PARTICLES})?(?P<stem>{STEMS}|nehm|les|tu|cancel)e?n"
+    rf"(?P<middle>(?:[^:]|:(?=\d))+?) (?P<particle>{PARTICLES})?"
+    rf"(?P<stem>{STEMS}|nehm|les|tu|cancel)e?n"
     r"(?P<rest>(?::|,? dass |, ).*)?"
 )
-_VERB_FIRST = pattern(rf"(?P<stem>{STEMS})(?:e?n sie|e)\b")
+_VERB_FIRST = pattern(rf"(?P<stem>{STEMS})(?:e?n sie|e?st du(?! dich)|e)\b")
+_UMLAUT_STEM = pattern(r"^trägst du")
+# In "Mama lässt den Termin verschieben" the infinitive hangs on another verb.
+_OTHER_VERB = pattern(
+    r"\b(?:lässt|lassen|ließ|musste\w*|sollte\w*|würden|werden|können|konnte\w*|dürfen|möchten"
+    r"|wollten|willst"
+    r"|hilft|versucht|bin|zu$)\b|\w (?-i:(?!mit |seit |jetzt )[a-z]\w{2,}te?) "
+    r"(?:de[mnr]|die|das|mein\w*) "
+)
 # Words after the verb that only soften it or say for whom.
 _SOFTENERS = pattern(
-    r"^(\w+(?: mich)?)(?: (?:mir|uns|dir|für mich|noch|auch|schnell|eben|einfach|gleich|jetzt|wieder"
+    r"^(\w+(?: mich)?)(?: (?:mir|uns|dir|für mich|noch|auch|schnell|eben|einfach|gleich|jetzt"
+    r"|wieder"
     r"|vielleicht(?= noch)))+\b"
 )
 
@@ -27,9 +37,9 @@ _SOFTENERS = pattern(
 def as_imperative(text: str) -> tuple[str, bool]:
     """ "Zahnarzt eintragen" as "trag Zahnarzt ein", and whether the verb stood last."""
     verb_was_last = False
-    if first := _VERB_FIRST.match(text):
-        text = first["stem"] + text[first.end() :]
-    elif last := _VERB_LAST.fullmatch(text):
+    if first := _VERB_FIRST.match(_UMLAUT_STEM.sub("tragst du", text)):
+        text = first["stem"] + first.string[first.end() :]
+    elif (last := _VERB_LAST.fullmatch(text)) and not _OTHER_VERB.search(last["middle"]):
         stem = _IRREGULAR.get(last["stem"].lower(), last["stem"])
         words = " ".join(filter(None, (stem, last["middle"], last["particle"])))
         text, verb_was_last = words + (last["rest"] or ""), True

@@ -3,19 +3,27 @@
 from novaberg.domain.services.plain.phrases import thing
 from novaberg.domain.services.plain.spelling import pattern
 
-_WHOLE = pattern(r"(?:whole|entire|deleted|ganze\w?|komplette\w?|gelöschte\w?) ")
+_IDLE = pattern(
+    r"\b(?:whole|entire|deleted|ganze\w?|komplette\w?|gelöschte\w?) "
+    r"| (?:for|für) (?:today|tomorrow|later|heute|morgen|später)$"
+)
 _UNNAMED = pattern(r"list|liste|notes?|notiz(?:en)?|zettel")
 _NAMED = pattern(
     r"(?:.* (?:called|named|titled|namens|mit dem (?:namen|titel))"
-    r"|(?:note|notiz) (?:about|über|zum thema|zu[mr]?)|(?:list|note)(?= [\"“])|liste(?! für| zu| über)|notiz(?! für))"
+    r"|(?:note|notiz) (?:about|über|zum thema|zu[mr]?)|(?:list|note)(?= [\"“])"
+    r"|liste(?! für| zu| über)|notiz(?! für))"
     r" (?P<name>.+)"
 )
 # Lists that someone else keeps, or that are a figure of speech.
 _NOT_KEPT_HERE = pattern(
-    r"\b(?:(?:mailing|waiting|wait|e-?mail|contacts?|friends?|block|black|white|allow|naughty|linked|python"
-    r"|sorted|long|growing|drop-?down|bullet(?:ed)?|numbered)[ -]?list|(?:warte|mailing|kontakt|freundes|sperr"
-    r"|schwarzen? |roten? |langen? |abschuss|play)liste|(?:straf|denk|beipack|stimm)zettel|versammlung"
-    r"|(?:high|low|side|mental|thank[ -]you|sick|love|release|voice|bank) notes?|(?:last|first|letzte\w?|erste\w?) )"
+    r"\b(?:(?:mailing|waiting|wait|e-?mail|contacts?|friends?|block|black|white|allow|naughty"
+    r"|linked|python"
+    r"|sorted|long|growing|drop-?down|bullet(?:ed)?|numbered)[ -]?list"
+    r"|(?:warte|mailing|kontakt|freundes|sperr"
+    r"|schwarzen? |roten? |langen? |abschuss|play)liste|(?:straf|denk|beipack|stimm)zettel"
+    r"|versammlung"
+    r"|(?:high|low|side|mental|thank[ -]you|sick|love|release|voice|bank) notes?"
+    r"|(?:last|first|letzte\w?|erste\w?) )"
 )
 _KINDS = {
     "shopping": pattern(r"shopping|grocer|einkauf"),
@@ -30,7 +38,7 @@ def note_name(words: str) -> str | None:
     """ "" for a bare "the list", and None if the words name nothing that could be kept here."""
     if _NOT_KEPT_HERE.search(words):
         return None
-    words = _WHOLE.sub("", words)
+    words = _IDLE.sub("", words)
     if _UNNAMED.fullmatch(words):
         return ""
     named = _NAMED.fullmatch(words)

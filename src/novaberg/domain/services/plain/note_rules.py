@@ -19,7 +19,7 @@ _NAMING = one_of(
     "called named titled about for namens mit_dem_(?:namen|titel) über für zum_thema zu[mr]?"
 )
 _THE = r"(?:(?:the|my|our|d(?:ie|er|e[mn])|(?:mein|unser)(?:e[mnr]?)?) )"
-_LABEL = rf"(?: {_NAMING} [^,:]+?| [\"„“][^:]+?[\"“”]|(?:(?<=\bliste)|(?<=\bnotiz)) [\w-]+)??"
+_LABEL = rf"(?: {_NAMING} [^,:]+?|(?<=my list) of \w+(?: to \w+)?| [\"„“][^:]+?[\"“”]|(?:(?<=\bliste)|(?<=\bnotiz)) (?-i:[A-ZÄÖÜ])[\w-]*)??"
 _LIST = rf"{_THE}?(?P<note>{_MODIFIERS}{LIST_NOUN}{_LABEL})"
 _NOTE = rf"{_THE}?(?P<note>{_MODIFIERS}{NOTE_NOUN}{_LABEL})"
 _ANY = rf"{_THE}?(?P<note>{_MODIFIERS}(?:{LIST_NOUN}|{NOTE_NOUN}){_LABEL})"
@@ -29,7 +29,7 @@ _NEW = (
 )
 _ITEMS = r"(?P<items>[^:]+?)"
 _TEXT = r"(?P<text>[^:]+?)"
-_FILLED = r"(?:,? (?:with|containing|mit) (?P<items>[^:]+?))?"
+_FILLED = r"(?:,? (?:with(?: the text)?|containing|saying|mit(?: dem (?:text|inhalt))?) (?P<items>[^:]+?))?"
 _ADD = one_of("add put stick pop throw write jot place include toss chuck")
 _ADD_DE = one_of("setz schreib pack füg trag tu mach nimm notier ergänz")
 _ONTO_DE = r"(?:(?:noch|auch|mit|wieder) )*(?:auf|zu|zur|zum|in)"
@@ -55,34 +55,42 @@ RULES = _rules(
     read_all=(
         rf"(?:{_SHOW}|zeig|lies|liste?) (?:all (?:of )?|alle )?(?:my |the |meine |die )?"
         r"(?:notes|lists|notizen|listen)(?: (?:an|vor|auf))?",
-        r"(?:what|which) (?:notes|lists) (?:do i have|have i got|are there)|what are my (?:notes|lists)"
+        r"(?:what|which) (?:notes|lists) (?:do i have|have i got|are there)"
+        r"|what are my (?:notes|lists)"
         r"|what(?:'?s| is) in my notes|do i have any (?:notes|lists)|was steht in meinen notizen"
         r"|(?:welche|was für) (?:notizen|listen) (?:habe? ich|gibt es)(?: \w+)?",
     ),
     read=(
         rf"(?:{_SHOW}|let me see|(?:can|may) i see|zeig|lies|öffne?|gib) {_ANY}"
         r"(?: (?:an|vor|out|aloud|again|to me|back to me))?",
-        r"(?:(?:tell|show) me )?what(?: else)?(?:'?s| is| do (?:i|we) have| have (?:i|we) got)"
+        r"(?:(?:tell|show) me )?what(?: else)?(?:'?s| is| do (?:i|we)(?: still)? (?:have|need)"
+        r"| have (?:i|we) got)"
         rf"(?: still| left)? (?:on|in) {_ANY}(?: again| now)?",
-        r"was (?:steht|ist|habe? ich|haben wir)(?: (?:denn|noch|alles|so|eigentlich|gerade|aktuell))*"
+        r"was (?:steht|ist|habe? ich|haben wir)(?: "
+        r"(?:denn|noch|alles|so|eigentlich|gerade|aktuell))*"
         rf" (?:auf|in) {_ANY}(?: (?:drauf|drin|stehen))?",
         rf"what does {_ANY} say",
+        rf"(?:sag|zeig),? was(?: noch| alles)* (?:auf|in) {_ANY} steht",
         rf"(?:is|are|steht|stehen|ist|sind) [^,:]+? (?:on|auf) {_LIST}",
     ),
     read_topic=(
         r"what did i (?:note(?: down)?|write down|jot down) (?:about|on|for) (?P<topic>.+)",
-        r"was habe? ich(?: mir)? (?:zum thema|zu[mr]?|über) (?P<topic>.+) (?:notiert|aufgeschrieben)",
-        rf"(?:{_SHOW}|find|search|do i have|zeig|such|finde?|habe? ich) (?:(?:my|the|any|a|meine|die|eine) )?"
+        r"was habe? ich(?: mir)? (?:zum thema|zu[mr]?|über) (?P<topic>.+) "
+        r"(?:notiert|aufgeschrieben)",
+        rf"(?:{_SHOW}|find|search|do i have|zeig|such|finde?|habe? ich) "
+        r"(?:(?:my|the|any|a|meine|die|eine) )?"
         r"(?:notes?|notiz(?:en)?) (?:about|on|for|zum thema|zu[mr]?|über) (?P<topic>.+)",
     ),
     keep_earlier=(
-        rf"(?:(?:write|note|jot) {_THAT} down|(?:write|note|jot) down {_THAT}|make a note of {_THAT}"
+        rf"(?:(?:write|note|jot) {_THAT} down|(?:write|note|jot) down {_THAT}"
+        rf"|make a note of {_THAT}"
         rf"|save {_THAT} (?:as a note|(?:to|in) my notes)|(?:add|put) {_THAT} (?:to|in) my notes"
         rf"|schreib {_THAT}(?: dir| mir)? auf|notier {_THAT}(?: dir| mir)?|halt {_THAT} fest"
         rf"|speicher {_THAT} als notiz(?: ab)?):?",
     ),
     clear=(
-        rf"(?:clear|empty|wipe|reset|leer)(?: out)? {_ANY}(?: (?:out|aus|komplett|completely))?",
+        rf"(?:clear|empty(?= the | my | our | out )|wipe|reset|leer(?! liste$))(?: out)? {_ANY}"
+        r"(?: (?:out|aus|komplett|completely))?",
         rf"mach {_ANY} leer",
         rf"(?:{_REMOVE}|clear|{_REMOVE_DE}) {_ALL} (?:from|off|on|in|von|vom|aus|auf) {_ANY}",
     ),
@@ -108,39 +116,52 @@ RULES = _rules(
         rf"(?:throw|wirf|schmeiß) {_ANY} (?:away|out|weg)",
     ),
     update=(
-        rf"(?:change|update|overwrite|replace(?: the text (?:of|in))?|änder|ersetz|aktualisier|überschreibe?)"
-        rf" {_NOTE}(?:(?: (?:to say|to read|to|with|zu|auf|in|durch|mit))?:| (?:to say|to read|with|durch) {_TEXT})",
+        r"(?:change|update|overwrite|replace(?: the text (?:of|in))?|änder|ersetz|aktualisier"
+        r"|überschreibe?)"
+        rf" {_NOTE}(?:(?: (?:to say|to read|to|with|zu|auf|in|durch|mit))?:"
+        rf"| (?:to say|to read|with|durch) {_TEXT})",
     ),
     add_item=(
         rf"{_ADD}(?: down)? {_ITEMS}(?: down| back)? (?:to|on|onto|on to|in|into) {_LIST}",
         rf"{_ADD_DE} {_ITEMS} {_ONTO_DE} {_LIST}{_ADDED_DE}",
         rf"füg {_ITEMS} (?=der |meiner |unserer ){_LIST} hinzu",
-        rf"(?:{_ADD}|{_ADD_DE})(?: (?:this|these|the following|folgendes))? (?:to|on|{_ONTO_DE}) {_LIST}{_ADDED_DE}:",
-        rf"(?:{_ADD_DE} {_ONTO_DE}|füg|add to) {_THE}?(?P<note>{_MODIFIERS}{LIST_NOUN}),? {_ITEMS}{_ADDED_DE}",
+        rf"(?:{_ADD}|{_ADD_DE})(?: (?:this|these|the following|folgendes))? "
+        rf"(?:to|on|{_ONTO_DE}) {_LIST}{_ADDED_DE}:",
+        rf"(?:{_ADD_DE} {_ONTO_DE}|füg|add to) {_THE}?"
+        rf"(?P<note>{_MODIFIERS}{LIST_NOUN}),? {_ITEMS}{_ADDED_DE}",
         rf"ergänz {_LIST} (?:um|mit) {_ITEMS}",
-        rf"(?:auf|für|for) {_LIST}:",
+        r"(?:(?:auf|für|for) |(?!my |mein|new |neue |\w+ the |\w+ an? |\w+ eine )"
+        rf"(?=(?:\w+ )?(?:shopping|grocery|einkauf))){_LIST}:",
+        rf"auf (?=die |meine |den |meinen ){_THE}(?P<note>{LIST_NOUN}) noch {_ITEMS}",
     ),
     create=(
-        rf"(?:create|make|start|begin|set up|take|add|write|save|erstell|mach|leg|schreib|starte?)(?: me)? {_NEW}"
+        r"(?:create|make|start|begin|set up|take|add|write|save|erstell|mach|leg|schreib"
+        rf"|starte?)(?: me)? {_NEW}"
         rf"(?: an)?{_FILLED}(?: an)?:?",
         rf"(?=new |neue |notiz:){_NEW}{_FILLED}:?",
         rf"(?:make|take|add|save|create) a (?:quick )?note,? (?:that|saying|to) {_TEXT}",
-        rf"(?:(?:write|note|jot) down|notier|schreib auf|halt fest|mach eine notiz),? (?:that|dass) {_TEXT}",
+        r"(?:(?:write|note|jot) down|notier|schreib auf|halt fest|mach eine notiz),? "
+        rf"(?:that|dass) {_TEXT}",
         r"(?:(?:write|note|jot) down(?: the following)?|note to self|notier(?: folgendes)?"
         r"|schreib(?: folgendes)? auf|halt fest|notiz an mich(?: selbst)?):",
-        r"(?:(?:note|jot) down|(?:save|note)(?: down)? (?:this|an|my) idea) (?P<text>[^:]*\d[^:]*)",
+        r"(?:note|jot) down (?P<text>[^:]*\d\d\d[^:]*)",
+        r"(?:save|note|keep|write down|speicher|notier)(?: (?:this|an|my|diese|eine|die|als))? "
+        r"(?P<idea>ide[ae]):",
     ),
     append=(
         rf"(?:add|append|put|write) {_TEXT} (?:to|in|into|at the end of) {_NOTE}",
         rf"(?:füg|schreib|häng|ergänz) {_TEXT} (?:zu|zur|in|an) {_NOTE}(?: (?:hinzu|an|dazu|ein))?",
-        rf"(?:add|append|füg|schreib|häng|ergänz)(?: (?:this|folgendes))?(?: (?:to|zu|zur|in|an))? {_NOTE}"
+        r"(?:add|append|füg|schreib|häng|ergänz)(?: (?:this|folgendes))?"
+        rf"(?: (?:to|zu|zur|in|an))? {_NOTE}"
         r"(?: (?:hinzu|an|dazu|um))?:",
         rf"(?:add to|append to|ergänz(?: in)?|schreib in) {_NOTE},? (?:that|dass|um) {_TEXT}",
     ),
     add_without_verb=(
-        rf"{_ITEMS} (?:(?:noch|auch|mit) )*(?:auf|(?P<english>on|onto|to)) (?!de[rm] |\w+er ){_LIST}",
+        rf"{_ITEMS} (?:(?:noch|auch|mit) )*(?:auf|(?P<english>on|onto|to)) "
+        rf"(?!de[rm] |\w+er ){_LIST}",
     ),
     remove_without_verb=(
-        rf"{_ITEMS}(?: kann| können)? (?:runter )?(?:von|vom) {_LIST} (?:runter|weg)",
+        rf"{_ITEMS}(?: kann| können|(?=.* (?:runter|weg)\b)) (?:runter |weg )?(?:von|vom) {_LIST}"
+        r"(?: runter| weg)?",
     ),
 )

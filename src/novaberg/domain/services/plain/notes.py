@@ -6,7 +6,7 @@ from typing import Any
 
 from novaberg.domain.services.plain.clauses import LONGEST_MESSAGE, Clause, clauses_of
 from novaberg.domain.services.plain.note_names import kind_of, note_name
-from novaberg.domain.services.plain.note_rules import RULES
+from novaberg.domain.services.plain.note_rules import LIST_NOUN, RULES
 from novaberg.domain.services.plain.phrases import bare, items_in, thing
 from novaberg.domain.services.plain.request import Request
 from novaberg.domain.services.plain.spelling import pattern
@@ -15,18 +15,30 @@ Call = tuple[str, dict[str, Any]]
 Slots = dict[str, str]
 
 _GATE = re.compile(
-    r"list|zettel|not[ei]|jot|down|schreib|fest|to-?do|groceries|draft|entwurf|sammlung"
+    r"list|zettel|not[ei]|jot|down|schreib|fest|to-?do|groceries|draft|entwurf|sammlung|ide[ae]:"
 )
 # Talk about code or about the wording of a text uses the same verbs.
 _NO_ITEM = pattern(
-    r"(?:duplicates?|duplikate|(?:\w+ )?(?:elements?|elemente?|items?|entry|entries|eintrag|einträge|punkte?)"
+    r"(?:(?:remove|delete|clear|show|lösch|zeig)\b.*|sachen|dinge|duplicates?|duplikate"
+    r"|(?:\w+ )?(?:elements?|elemente?|items?|entry|entries|eintrag|einträge|punkte?)"
     r"|numbers?|commas?|more|mehr|another|ab|rauf|zurück|ganz oben|oben|welcome|blick|\d+)(?: one)?"
 )
-_LOOKS_LIKE_VERB = re.compile(r"\b[a-zäöü]{2,}(?:t|te|ten|ed|s) (?!und\b|and\b)|\bput\b")
+_OTHER_LIST = pattern(rf"\b(?:to|on|off|from|auf|von|vom|zur?) .*\b{LIST_NOUN}\b")
+_LOOKS_LIKE_VERB = re.compile(
+    r"\b[a-zäöü]{2,}(?:t|te|ten|ed|s) (?!und\b|and\b)"
+    r"|(?i:\b(?:put|add|move|go|get|take|endlich|wieder|ab|zurück)\b)"
+)
+_GOVERNS_AUF = pattern(
+    r"\b(?:warten?|gespannt|neugierig|stolz|hinweis|antwort|zugriff|bezug|lust|bock|blick"
+    r"|schau\w*|guck\w*"
+    r"|achte|klick\w*|geh\w*|komm\w*|pfeif\w*|scheiß|hoffe|bin|für|in|mit|ein)\b"
+)
+_LEADING_ADD = pattern(r"^(?:add|bitte|noch) ")
 _MOST_WORDS_WITHOUT_VERB = 3
 # "Make a list of the planets" and "write a note for my boss" ask for writing, not for keeping.
 _ASKS_TO_COMPOSE = pattern(
-    r"(?:write|schreib) |.*\b(?:draft|entwurf)\b|.* mit (?:de[nr]|allen|\d+|\w+ (?:für|über))\b"
+    r"(?:write|schreib) |.*(?:shopping list for|einkaufsliste für) |.*\b(?:draft|entwurf)\b"
+    r"|.* mit (?:de[nr]|allen|\d+|\w+ (?:für|über))\b"
 )
 _ACKNOWLEDGEMENT_WORDS = 2
 
@@ -37,7 +49,7 @@ def note_requests(text: str, earlier: Sequence[str]) -> list[Request]:
         return []
     requests: list[Request] = []
     read_to = 0
-    for clause in clauses_of(text):
+    for clause in clauses_of(text, _GATE):
         start = text.index(clause.words, read_to)
         # "The code is 4711. Write that down." points into the same message.
         before = text[:start].strip()
@@ -49,9 +61,9 @@ def note_requests(text: str, earlier: Sequence[str]) -> list[Request]:
 
 
 def note_call(clause: Clause, earlier: Sequence[str]) -> Call | None:
-    if not _GATE.search(clause.text.lower()):
-        return None
     text = clause.text + ":" * bool(clause.dictated)
+    if not _GATE.search(text.lower()):
+        return None
     for rule in RULES:
         if not clause.may_write and not rule.action.startswith("read"):
             break
@@ -95,8 +107,8 @@ def _read(action: str, slots: Slots, clause: Clause) -> Call | None:
 
 
 def _items(action: str, slots: Slots, clause: Clause) -> Call | None:
-    items = items_in(slots.get("items") or clause.dictated)
-    if not items or any(map(_NO_ITEM.fullmatch, items)):
+    items = items_in(slots.get("items") or _LEADING_ADD.sub("", clause.dictated))
+    if not items or any(_NO_ITEM.fullmatch(item) or _OTHER_LIST.search(item) for item in items):
         return None
     return action, {"note": slots["note"], "items": items}
 
@@ -107,7 +119,11 @@ def _items_without_verb(action: str, slots: Slots, clause: Clause) -> Call | Non
     if call is None or ("english" in slots and not clause.is_polite):
         return None
     is_short = all(len(item.split()) <= _MOST_WORDS_WITHOUT_VERB for item in call[1]["items"])
-    return call if is_short and not _LOOKS_LIKE_VERB.search(slots["items"]) else None
+    said = slots["items"]
+    # Who writes capitals writes them on German nouns, so "bin gespannt auf" ends in none.
+    lacks_noun = "english" not in slots and not clause.text.islower() and said.split()[-1].islower()
+    is_report = lacks_noun or _LOOKS_LIKE_VERB.search(said) or _GOVERNS_AUF.search(said)
+    return call if is_short and not is_report else None
 
 
 def _text(action: str, slots: Slots, clause: Clause) -> Call | None:
@@ -122,6 +138,8 @@ def _text(action: str, slots: Slots, clause: Clause) -> Call | None:
 
 
 def _create(action: str, slots: Slots, clause: Clause) -> Call | None:
+    if "idea" in slots:
+        return action, {"kind": "idea", "text": clause.dictated}
     if "new" not in slots:
         return action, {"text": clause.dictated or _unquoted(slots["text"])}
     name, kind = note_name(slots["new"]), kind_of(slots["new"])

@@ -7,15 +7,15 @@ _OCCASION = one_of(r"""
     dentist doctor doctor's gp vet physio\w* therapy therapist haircut hairdresser barber massage
     check-?up call interview lunch dinner breakfast brunch coffee drinks date party picnic barbecue
     bbq class lesson course lecture seminar workshop exam session training practice rehearsal yoga
-    pilates gym workout tennis football swimming run hike match concert cinema movie_night game_night
-    trip flight visit wedding funeral birthday anniversary stand-?up review presentation conference
-    sync catch-?up demo inspection viewing retro 1:1 one-on-one
-    \w*arzt \w*ärztin \w*arztbesuch friseur frisör \w*therapie \w*besprechung \w*treffen \w*gespräch
-    telefonat \w*essen frühstück kaffee \w*feier \w*party \w*fest picknick grillen \w*kurs \w*stunde
-    \w*unterricht vorlesung \w*prüfung klausur \w*training \w*probe sport fußball schwimmen \w*konzert
-    kino theater ausflug \w*reise urlaub flug \w*besuch hochzeit beerdigung geburtstag \w*abend
-    \w*sitzung \w*meeting verabredung vortrag präsentation tüv werkstatt inspektion impfung \w*untersuchung
-    hochzeitstag jahrestag abgabe
+    pilates gym workout tennis football swimming run hike match concert cinema movie_night
+    game_night trip flight visit wedding funeral birthday anniversary stand-?up review presentation
+    conference plumber electrician cleaner babysitter optician handwerker klempner sync catch-?up
+    demo inspection viewing retro 1:1 one-on-one \w*arzt \w*ärztin \w*arztbesuch friseur frisör
+    \w*therapie \w*besprechung \w*treffen \w*gespräch telefonat \w*essen frühstück kaffee \w*feier
+    \w*party \w*fest picknick grillen \w*kurs \w*stunde \w*unterricht vorlesung \w*prüfung klausur
+    \w*training \w*probe sport fußball schwimmen \w*konzert kino theater ausflug \w*reise urlaub
+    flug \w*besuch hochzeit beerdigung geburtstag \w*abend \w*sitzung \w*meeting verabredung vortrag
+    präsentation tüv werkstatt inspektion impfung \w*untersuchung hochzeitstag jahrestag abgabe
 """)
 # The word has to be the head of the title: "the meeting notes" are no meeting.
 _ENDS = r"(?=$|[,:]| (?:with|at|in|for|to|about|of|called|mit|beim?|im|für|von|zu[mr]?|an|wegen)\b)"
@@ -24,8 +24,10 @@ ENTRY = pattern(rf"{_BEGINS}{_ENTRY}{_ENDS}|(?:termin|erinnerung) ")
 OCCASION = pattern(rf"{_BEGINS}(?:{_ENTRY}|{_OCCASION}){_ENDS}|(?:termin|erinnerung|geburtstag) ")
 # These verbs' other objects, and other people's calendars.
 ELSEWHERE = pattern(
-    r"\b(?:subscription|order|membership|account|contract|plan|payment|culture|noise|alarm|timer|files?"
-    r"|e-?mails?|posts?|tweets?|messages?|job|cron|listener|handler|loop|clocks?|google|outlook|list|notes?"
+    r"\b(?:subscription|order|membership|account|contract|plan|payment|culture|noise|alarm|timer"
+    r"|files?"
+    r"|e-?mails?|posts?|tweets?|messages?|job|cron|listener|handler|loop|clocks?|google|outlook"
+    r"|list|notes?"
     r"|\w*abo|abonnement|bestellung|vertrag|wecker|datei|\w*liste|\w*zettel|notiz)$"
     r"|\b(?:cron|python|javascript|excel|google|outlook)\b"
 )

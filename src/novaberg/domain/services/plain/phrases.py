@@ -12,13 +12,13 @@ DETERMINER = one_of("""
 _LEADING = pattern(rf"(?:(?:{DETERMINER}(?! (?:few|couple|paar)\b)|also|noch|auch|etwas) )+")
 # With one of these the words are a sentence, a negation or a condition, and no thing.
 _SENTENCE_WORDS = one_of(r"""
-    i you he she we they is are was(?!ser) were has have had would should could must did does
-    not never no nothing \w+n't dont if unless when because but or maybe what how why who which
-    instead except please said says rather
-    ich du er wir ist sind war waren hab habe hat haben hatte muss musst müssen soll\w* will wollte
-    wollen möchte kann könnte werde wird würde wurde darf nicht nichts nie niemals kein\w* wenn falls
-    weil aber oder dass vielleicht eventuell wie warum wieso wer wo wann statt anstatt außer sondern
-    steht stehen kommt kommen gehört gehören vergessen schon bereits immer gerade
+    i you he she we they is are was(?!ser) were has have had would should could must did does not
+    never no nothing \w+n't dont if unless when because but or maybe what how why who which instead
+    except please said says rather (?:it|that|there|what)'s looks seems got ich du er wir ist sind
+    war waren hab habe hat haben hatte muss musst müssen soll\w* will wollte wollen möchte kann
+    könnte werde wird würde wurde darf nicht nichts nie niemals kein\w* wenn falls weil aber oder
+    dass vielleicht eventuell wie warum wieso wer wo wann statt anstatt außer sondern steht stehen
+    kommt kommen gehört gehören vergessen schon bereits immer gerade
 """)
 _SENTENCE = pattern(rf"(?<![\w-]){_SENTENCE_WORDS}(?![\w-])|[:;?§=<>{{}}\[\]]")
 # These point at something said before, which only a model can look up.
@@ -29,7 +29,8 @@ _POINTER = one_of("""
     die den der man da
 """)
 _POINTS = pattern(
-    rf"{_POINTER}(?: .*)?|(?:rest|same|last|first|other|letzte\w?|erste\w?)(?: (?:one|item|thing|eintrag|punkt))?"
+    rf"{_POINTER}(?: .*)?|(?:rest|same|last|first|other|letzte\w?|erste\w?)"
+    r"(?: (?:one|item|thing|eintrag|punkt))?"
 )
 _QUOTES = "\"'„“”‚‘’«»"
 _SEPARATOR = pattern(

@@ -24,13 +24,21 @@ _COMMAND = (
 _STARTS_COMMAND = pattern(rf"\s*(?:(?:and|und|oh|ach),? )*{_COMMAND}")
 _SENTENCE_END = re.compile(r"[.!?…]+(?=\s|\Z)|\n")
 _DOT_GOES_ON = pattern(
-    r"(?:\b(?:dr|mrs?|ms|prof|st|ca|bzw|nr|[ap]\.m|z\. ?b|fr|hr|mo|di|mi|sa|jan|feb|aug|sept?|o[ck]t"
+    r"(?:\b(?:dr|mrs?|ms|prof|st|ca|bzw|nr|[ap]\.m|z\. ?b|fr|hr|mo|di|mi|sa|jan|feb|aug|sept?"
+    r"|o[ck]t"
     r"|nov|de[cz])|\b(?:am|de[mnr]|zum|vom|bis|auf|\w+tag,?) \d\d?|\d\.\d\d?)$"
 )
 _MONTH = pattern(r" (?:jan|feb|mär|apr|mai|ju[nl]i|aug|sep|okt|nov|dez)")
 _JOINT = pattern(
     rf"(?:,? (?:and|und|then|dann) |[,;] | [–—-] )(?={_COMMAND})"
+    r"|, (?=(?:we|i)(?:'re|'m|'ve| are| am)? (?:ran out|run out|(?:almost )?out|sick|ill"
+    r"|can't make it|already (?:got|have|bought))\b"
+    r"|(?:der|die|das|wir|ich) (?:ist alle|sind alle|ist leer|haben keine?n?|bin krank"
+    r"|habe? ich schon|fällt aus)\b)"
     rf"|\b{INFINITIVE}(?P<after_verb>,? und )"
+)
+_TIME_BEFORE_REMINDER = pattern(
+    r"(?:to(?:morrow|day|night)|in|at|on|next|\w+day)\b[^,]*, remind me "
 )
 _LONGEST_ABBREVIATION = 16  # characters
 
@@ -59,6 +67,8 @@ def clause_spans(masked: str, sentence: Span) -> Iterator[Span]:
     start, end = sentence
     for joint in _JOINT.finditer(masked, start, end):
         cut = joint.start("after_verb") if joint["after_verb"] else joint.start()
+        if _TIME_BEFORE_REMINDER.match(masked, start) and start == sentence[0] and joint[0] == ", ":
+            continue
         cut += masked[cut] in ",;"
         yield from _trimmed(masked, start, cut)
         start = cut

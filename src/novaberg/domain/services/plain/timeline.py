@@ -18,21 +18,28 @@ from novaberg.domain.services.plain.request import Request
 from novaberg.domain.services.plain.spelling import pattern
 from novaberg.domain.services.plain.timeline_rules import RULES, Needs
 from novaberg.domain.services.plain.times import readable_time, split_time
+from novaberg.domain.timewords import resolve_span
 
 Slots = dict[str, str]
 Arguments = dict[str, str | None]
 
 _GATE = re.compile(
-    r"[ck]alend|schedul|diary|agenda|timeline|zeitleiste|termin|appointment|meeting|event|deadline"
-    r"|frist|remind|erinner|trag|schieb|verleg|cancel|call off|storn|absag| ab\b|pencil|plan|vermerk|notier"
-    r"|merk|postpone|sch(?:e|en)?\b|streich|entfern|raus|nder|coming up|anything|am i |bin ich"
-    r"|\b(?:add|put|enter|set|move|push|shift|bump|bring|change|delete|remove|drop|scrap|lege?|zieh"
-    r"|what(?:.?s| is) (?:on|my|our)|what (?:do|have|does|time)|how does|when(?:.?s| is)|wann|wie ?viel"
-    r"|steht|liegt|habe? ich|haben wir)\b"
+    r"kalend|termin|schieb|\b(?:calend|(?:re)?schedul|diary|agenda|timeline|appointment|meeting"
+    r"|deadline|remind(?:er|\sme)|erinner|cancel|storn|absag|verleg|vermerk|notier|postpone|pencil"
+    r"|(?:ein|aus)?trage?n?\b|(?:ein)?planen|vormerk|l[oö]e?sch|streich|entfern"
+    r"|(?:ä|ae?)nder[en]?\b"
+    r"|(?:add|adding|put|enter|set|move|moving|push|shift|bump|change|delete|remove|drop|scrap|save"
+    r"|block|book|mark|trägst|happening|events?|call off|let me forget|coming up|am i|bin ich"
+    r"|lege?|zieh|plane?|merke?|ab"
+    r"|raus|frist|zeitleiste|wann|wie ?viel|wie sieht|(?:an)?steht|(?:an)?liegt|geplant|habe? ich"
+    r"|haben wir|(?:do|have) (?:i|we)|is there|anything (?:on|planned)|does my|what time|forward"
+    r"|wh(?:at|en)(?:.?s| is| are) (?:on|my|our|planned))\b)"
 )
 _LABEL = pattern(
-    r"(?:new |neue[nr]? )?(?:appointment|event|entry|reminder|termin|eintrag|erinnerung)"
-    r"(?::| called| named| for| to| about| namens| für| an|(?= [\"„“])) "
+    r"(?:new |neue[nr]? )?(?:calendar )?(?:appointment|event|entry|reminder|termin|eintrag"
+    r"|erinnerung)"
+    r"(?::| called| named| for| to| about| titled| namens| mit dem (?:titel|namen)| für| an"
+    r"|(?= [\"„“])) "
 )
 _AS_TYPE = pattern(
     r" (?:as|als) (?:an? )?(?:appointment|event|reminder|deadline|termin|erinnerung|frist)$"
@@ -40,17 +47,34 @@ _AS_TYPE = pattern(
 _ZU_INFINITIVE = pattern(rf"(?:\bzu |\b(?P<particle>{PARTICLES}|mit|nach|zu|los)zu)(?P<verb>\w+n)$")
 _NO_TASK = pattern(r"(?:never|not|nie|niemals|nicht|what|how|why|who|where|when)\b")
 _CONDITIONAL = pattern(
-    r"\b(?:if|unless|when|whenever|once|because|or|but|wenn|falls|sobald|weil|oder|aber|never|nie|next time)\b"
+    r"\b(?:if|unless|when|whenever|once|because|or|but|wenn|falls|sobald|weil|oder|aber|never|nie"
+    r"|next time)\b"
 )
-_SEVERAL = pattern(r"\b(?:and|und|appointments|meetings|termine|plans)\b")
-_OWN_SUBJECT = pattern(r"^(?:i (?:have|need) to|ich) ")
+_SEVERAL = pattern(
+    r"^(?:(?! with | mit ).)*\b(?:and|und)\b|\b(?:(?:and|und) (?:the|my|de[nr]|die|das|mein\w*)"
+    r"|appointments|meetings|termine|plans)\b|,"
+)
+_DAY = pattern(r"day\b|tomorrow|tonight|\d(?:st|nd|rd|th)\b")
+_CLOCK = pattern(r"\bat \d|\d ?[ap]\.?m|\d:\d|noon")
+# "Can you add events?" asks what is possible.
+_GENERIC = pattern(
+    r"events|appointments|meetings|reminders|birthdays|termine|erinnerungen|geburtstage|sachen"
+    r"|dinge"
+)
+_HYPOTHETICAL = pattern(
+    r"(?!.*\b(?:please|bitte|mind|kindly|my|mein\w*)\b).*\b(?:would you|würdest du)\b"
+)
+_VAGUE = pattern(
+    r"\b(?:some ?day|one day|always|more often|immer|öfter|eines tages)\b|, (?:i|ich)\b"
+)
+_FOR = pattern(r"\b(?:for|für)\b")
 
 
 def timeline_requests(text: str, now: datetime) -> list[Request]:
     """`now` is aware and in the person's zone."""
     if len(text) > LONGEST_MESSAGE or not _GATE.search(text.lower()):
         return []
-    read = (_request(clause, now) for clause in clauses_of(text))
+    read = (_request(clause, now) for clause in clauses_of(text, _GATE))
     return [request for request in read if request]
 
 
@@ -79,6 +103,8 @@ def _request(clause: Clause, now: datetime) -> Request | None:
 
 def _is_only_a_thought(clause: Clause, slots: Slots, tool: str) -> bool:
     """ "Morgen Zahnarzt absagen" may be a line of a to-do list."""
+    if tool == "cancel" and _HYPOTHETICAL.match(clause.words):
+        return True
     if clause.verb_was_last and not clause.is_polite and clause.text.lower().startswith("sag "):
         return "termin" not in clause.text.lower()
     return "verbless" in slots and bool(re.search(r" [a-zäöü]{3,}(?:t|te) ", slots["what"]))
@@ -96,6 +122,7 @@ def _is_met(needs: Needs, title: str, when: str) -> bool:
         Needs.OCCASION: occasion,
         Needs.TIME_OR_OCCASION: bool(when) or occasion,
         Needs.TIME_AND_OCCASION: bool(when) and occasion,
+        Needs.DAY_AND_CLOCK: bool(_DAY.search(when) and _CLOCK.search(when)),
         Needs.ENTRY: bool(ENTRY.match(title) or (when and occasion)),
     }[needs]
 
@@ -123,7 +150,7 @@ def _create(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
     title = thing(_AS_TYPE.sub("", _without_label(rest)))
     if not title or ELSEWHERE.search(title) or not _is_met(needs, bare(rest), when):
         return None
-    if not when and UNTITLED.fullmatch(title):
+    if _GENERIC.fullmatch(title) or _is_over(when, now) or (not when and UNTITLED.fullmatch(title)):
         return None
     return {"title": title, "when": when, "type": type_of(rest)}
 
@@ -134,12 +161,16 @@ def _remind(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
     if when is None or _NO_TASK.match(task) or _CONDITIONAL.search(task):
         return None
     # In "remind me tomorrow to book a table for Friday" the second time is part of the task.
-    joined = split_time(f"{when} {task}".strip(), now)
-    if joined and not (when and re.search(r"\b(?:for|für)\b", task)):
-        task, when = joined
+    rest, later = split_time(task, now) or (task, None)
+    joined = f"{when} {later}".strip() if later else when
+    is_one_time = not (when and later) or (not _FOR.search(task) and resolve_span(joined, now))
+    if later is not None and is_one_time:
+        task, when = rest, joined
     elif not when or re.search(r"\b(?:every|jede[mnrs]?)\b", task, re.I):
         return None
     title = bare(_ZU_INFINITIVE.sub(r"\g<particle>\g<verb>", task))
+    if _is_over(when, now) or (not when and _VAGUE.search(task)):
+        return None
     if not _is_met(needs, title, when) or (" " not in title and not thing(title)):
         return None
     return {"title": title, "when": when, "type": "reminder"}
@@ -165,9 +196,15 @@ def _cancel(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
 
 def _move(slots: Slots, needs: Needs, now: datetime) -> Arguments | None:
     when = readable_time(slots["to"], now)
-    what = re.sub(r"\bfrom (\d\d?)$", r"at \1", slots["what"])
+    what = re.sub(r"\b(?:from|von) (\d\d?)$", r"at \1", slots["what"])
     entry = _cancel({"what": what}, needs, now) if when else None
     return None if entry is None else entry | {"when": when}
+
+
+def _is_over(when: str, now: datetime) -> bool:
+    """ "Put" and "set" are also their own past tense, and no reminder lies in the past."""
+    span = resolve_span(when, now) if when else None
+    return span is not None and span[0].end <= now.replace(hour=0, minute=0)
 
 
 def _without_label(words: str) -> str:

@@ -9,18 +9,29 @@ from novaberg.domain.timewords import Lean, find_times, is_time_word, resolve_sp
 
 _PREPOSITION = one_of("for für on at am um from vom von by bis(?:_zum)?")
 _BEFORE_TIME = pattern(rf"(?:(?:^| ){_PREPOSITION}(?: (?:the|den))?|,| is| ist) *$")
-_LEADING = pattern(r"(?:for|für) ")
+_DURATION = pattern(r"\b(?:for|für) (?:\w+ ){1,3}(?:minutes|mins|hours?|minuten|stunden?)\b")
+_LEADING = pattern(r"^(?:for|für) (?!.*(?:min\w*|hours?|stunden?)$)")
 # The finder is wary of bare hours in running text, but a request makes them times.
 _BARE_HOUR = pattern(
     r"\b(?:at|um) (?:\d\d?(?:[:.]\d\d)?|[a-z]+|fünf|zwölf)(?= (?:to|in|an|daran|ein)\b|,|\s*$)"
 )
 # Left in a title, these show a time that was not understood.
 _UNREAD_TIME = pattern(
-    r"\b(?:every|each|daily|weekly|monthly|yearly|jede[mnrs]?|\w*täglich|wöchentlich|monatlich|jährlich"
-    r"|(?:mon|diens|donners|frei|sams|sonn)tags|mittwochs|\w+days|soon|later|sometime|bald|später|nachher"
-    r"|irgendwann|uhr|o'clock|tomorrow|morgen|today|heute|yesterday|gestern|next|nächste\w?|minutes?|minuten"
-    r"|hours?|stunden?|(?:mon|tues|wednes|thurs|fri|satur|sun)day|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch"
-    r"|(?:before|after|vor|nach)$|(?:at|um) \d+$)\b|\d[:./]\d|\d ?[ap]m\b|\d(?:st|nd|rd|th)$|\d\. ?\w+$"
+    r"\b(?:every|each|daily|weekly|monthly|yearly|jede[mnrs]?|\w*täglich|wöchentlich|monatlich"
+    r"|jährlich"
+    r"|(?:mon|diens|donners|frei|sams|sonn)tags|mittwochs|\w+days|soon|later|sometime|bald|später"
+    r"|nachher"
+    r"|irgendwann|uhr|o'clock|tomorrow|morgen|today|heute|yesterday|gestern|next|nächste\w?"
+    r"|minutes?|minuten"
+    r"|hours?|stunden?|(?:mon|tues|wednes|thurs|fri|satur|sun)day"
+    r"|(?:mon|diens|donners|frei|sams|sonn)tag|mittwoch"
+    r"|(?:before|after|vor|nach)$|(?:at|um) \d+$)\b|\d[:./]\d|\d ?[ap]m\b|\d(?:st|nd|rd|th)$"
+    r"|\d\. ?\w+$"
+)
+_NAMED_AFTER_A_TIME = pattern(
+    r"\b(?:(?:movie|game|date|quiz|pub|open|parents'?|girls'?) (?:night|evening)"
+    r"|(?:christmas|easter|halloween|thanksgiving|summer|winter|spring|new year's) "
+    r"(?!(?:eve|day|on|at|to|in|for|sunday|monday)\b)[a-z]+|morning (?:run|walk|meeting|yoga))"
 )
 _POSSESSIVE = pattern(r"'?s\b")
 
@@ -30,7 +41,7 @@ def readable_time(words: str, now: datetime) -> str | None:
     if re.fullmatch(r"\d\d?", words):
         words = f"at {words}"
     rest, when = split_time(words, now) or (words, "")
-    if when and not rest:
+    if when and rest.lower() in ("", "den", "the"):
         return when
     is_plain = all(
         is_time_word(word) or not word.isalpha() or len(word) < 5 for word in words.split()
@@ -41,6 +52,8 @@ def readable_time(words: str, now: datetime) -> str | None:
 def split_time(words: str, now: datetime) -> tuple[str, str] | None:
     """The other words and the time words. None if a time is there that cannot be read."""
     masked = without_quotations(words)
+    # In "movie night on Friday" the night belongs to the title.
+    masked = _NAMED_AFTER_A_TIME.sub(lambda part: "x" * len(part[0]), masked)
     spans = [mention.span for mention in find_times(masked, now, lean=Lean.FUTURE)]
     spans += [
         hour.span()
@@ -48,26 +61,16 @@ def split_time(words: str, now: datetime) -> tuple[str, str] | None:
         if not any(start < hour.end() and hour.start() < end for start, end in spans)
         and resolve_span(hour[0], now)
     ]
-    spans = [span for span in sorted(spans) if not _is_part_of_name(words, *span)]
+    if spans:
+        spans += [lasts.span() for lasts in _DURATION.finditer(masked, max(spans)[1])]
     others, times, position = [], [], 0
-    for start, end in spans:
+    for start, end in sorted(spans):
         others.append(_BEFORE_TIME.sub("", words[position:start].rstrip()))
         times.append(_LEADING.sub("", words[start:end]).removesuffix("'s"))
         owns = _POSSESSIVE.match(words, end)
         position = owns.end() if owns else end
-    rest = " ".join(" ".join([*others, words[position:]]).split()).strip(" ,.")
+    rest = " ".join(" ".join([*others, words[position:]]).split()).replace(" :", ":").strip(" ,.")
     when = " ".join(times)
     if _UNREAD_TIME.search(without_quotations(rest)) or (when and not resolve_span(when, now)):
         return None
     return rest, when
-
-
-def _is_part_of_name(words: str, start: int, end: int) -> bool:
-    """As "Christmas" is in "Christmas party on Friday"."""
-    return bool(_NAMED_AFTER.fullmatch(words, start, end) and _NOUN_FOLLOWS.match(words, end))
-
-
-_NAMED_AFTER = pattern(
-    r"(?:the )?(?:christmas|easter|halloween|thanksgiving|summer|winter|spring|new year's)"
-)
-_NOUN_FOLLOWS = pattern(rf" (?!{_PREPOSITION}\b)\w")
