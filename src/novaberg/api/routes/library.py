@@ -1,0 +1,119 @@
+"""Reading the library. It is written through its service."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+from uuid import UUID
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Reader, Reading
+from novaberg.api.fields import DEFAULT_PAGE, After, Limit, number_after
+from novaberg.domain.errors import NotFoundError
+from novaberg.domain.events.library import EntryState, EntryType, Severity
+from novaberg.domain.identity import storable
+from novaberg.domain.services.library import Entry, Version, name_key
+from novaberg.readmodels import library
+
+router = APIRouter(tags=["library"])
+
+
+class LibraryEntryOut(BaseModel):
+    id: UUID
+    name: str
+    type: EntryType
+    version: int
+    summary: str
+    tags: list[str]
+    state: EntryState
+    weight: float
+    severity: Severity | None
+    origin: str | None = Field(description="the file that it was copied from")
+    foreign: bool = Field(description="it holds a file's or a web page's text")
+    changed_at: datetime
+
+
+class LibraryOut(BaseModel):
+    entries: list[LibraryEntryOut]
+    next: str | None
+
+
+class LibraryVersionOut(BaseModel):
+    version: int
+    change: str = Field(description="written, extended or reverted")
+    changed_at: datetime
+
+
+class LibraryTextOut(LibraryEntryOut):
+    content: str
+    versions: list[LibraryVersionOut]
+    next: str | None = Field(description="for more `versions`")
+
+
+@router.get("/library/{user_id}")
+def list_library(
+    read: Reading,
+    entry_type: Annotated[EntryType | None, Query(alias="type")] = None,
+    state: EntryState | Literal["all"] = "active",
+    limit: Limit = DEFAULT_PAGE,
+    after: After = None,
+) -> LibraryOut:
+    """By name, and without their content."""
+    reader, skip = read.open("library"), number_after(after)
+    wanted = (
+        one
+        for one in library.entries(reader.view)
+        if state in ("all", one.state) and entry_type in (None, one.type)
+    )
+    found = sorted(wanted, key=lambda one: name_key(one.name))[skip:]
+    return LibraryOut(
+        entries=[_out(reader, one, one) for one in found[:limit]],
+        next=str(skip + limit) if len(found) > limit else None,
+    )
+
+
+@router.get("/library/{user_id}/{name:path}")
+def read_library_entry(
+    read: Reading,
+    name: str,
+    version: Annotated[int | None, Query(ge=1, description="left out, the latest")] = None,
+    limit: Limit = DEFAULT_PAGE,
+    after: After = None,
+) -> LibraryTextOut:
+    """One entry in any state, with its content and its versions, the oldest first."""
+    reader, last_seen = read.open("library"), number_after(after)
+    entry = library.named(reader.view, storable(name))
+    versions = library.versions(reader.view, entry.id) if entry else []
+    shown = next((one for one in reversed(versions) if version in (None, one.version)), None)
+    body = library.body_of(reader.view, shown) if shown else None
+    if not (entry and shown and body):
+        raise NotFoundError("There is no such entry or version. GET /library/USER lists them.")
+    later = [one for one in versions if one.version > last_seen]
+    return LibraryTextOut(
+        **dict(_out(reader, entry, shown)),
+        content=body.content,
+        versions=[
+            LibraryVersionOut(
+                version=one.version, change=one.change, changed_at=reader.local(one.changed_at)
+            )
+            for one in later[:limit]
+        ],
+        next=str(later[limit - 1].version) if len(later) > limit else None,
+    )
+
+
+def _out(reader: Reader, entry: Entry, shown: Version) -> LibraryEntryOut:
+    return LibraryEntryOut(
+        id=entry.id,
+        name=shown.name,
+        type=shown.type,
+        version=shown.version,
+        summary=shown.summary,
+        tags=list(entry.tags),
+        state=entry.state,
+        weight=entry.weight_at(reader.then),
+        severity=shown.severity,
+        origin=shown.origin,
+        foreign=shown.foreign,
+        changed_at=reader.local(shown.changed_at),
+    )
