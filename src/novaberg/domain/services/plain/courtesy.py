@@ -9,10 +9,10 @@ _GREETING = one_of(
     "hey hi hello hallo moin servus yo good_(?:morning|evening) guten_(?:morgen|abend|tag)"
 )
 _OPENER = one_of("""
-    oh ah ach ok okay alright right so well and also then now just quickly great cool perfect thanks
-    thank_you yes yeah actually btw by_the_way one_more_thing quick_one sorry plus kindly
-    before_i_forget go_ahead_and do_me_a_favou?r(?:_and)? be_a_dear_and don't_forget_to und dann
-    jetzt noch außerdem übrigens ja gut super prima danke alles_klar sag_mal na äh+m?
+    oh ah ach ok okay alright right so well and also then now just(?!_put|_set) quickly great cool
+    perfect thanks thank_you yes yeah actually btw by_the_way one_more_thing quick_one sorry plus
+    kindly before_i_forget go_ahead_and do_me_a_favou?r(?:_and)? be_a_dear_and don't_forget_to und
+    dann jetzt noch außerdem übrigens ja gut super prima danke alles_klar sag_mal na äh+m?
     bevor_ich(?:'?s|_es)_vergesse sei_so_(?:lieb|gut|nett)(?:_und)?
     tu_mir_(?:den|einen)_gefallen(?:_und)?
 """)
@@ -36,7 +36,7 @@ _NO_NAME = one_of("""
 _ADDRESS = pattern(rf"(?!{_NO_NAME}\b)[^\W\d]+, ")
 _TAIL = pattern(
     rf"[ ,]+(?:(?P<please>{_PLEASE}|for me|für mich|(?:will|would|could|can) you)|thanks|thx"
-    r"|thank you|danke(?: dir| schön)?|dankeschön|vielen dank|too|as well|real quick|right now"
+    r"|thank you|danke(?: dir| schön)?|dankeschön|vielen dank|too|as well|real quick|(?:right )?now"
     r"|nova(?:berg)?|(?<=, )(?:ok|okay|ja))$"
 )
 _END = re.compile(r"(?:[^\w\"'“”„«»‘’)%€$+#]|\ufe0f|[:;]-?[)D])+$")

@@ -50,27 +50,31 @@ CUES: Mapping[str, str] = MappingProxyType(
             r"|(?:set|add|create|new)(?: up)?(?: an?)? reminder)\b",
             _english("schedule cancel call_off reminder"),
             _english(
-                "add create put book move push shift bump change delete remove drop set make"
+                "add note mark create put book move push shift bump change delete remove drop set"
+                " make"
                 " block enter save scrap ping nudge wake"
             )
-            + rf"{_GAP}(?:{_DAY}|to \d\d?|anniversary|meeting|reminder|event|birthday|deadline"
+            + rf"{_GAP}(?:{_DAY}|to \d\d?|anniversary|lesson|meeting|reminder|event|birthday"
+            r"|deadline"
             r"|earlier|later|an hour)\b",
             r"\b(?:what(?:'?s| is) (?:on|planned|coming up|happening)(?! your)"
             r"|am i (?:free|busy|doing)|do i have any"
-            r"|what (?:do i have|have i got)|(?:when|what time)(?:'?s| is) my|my plans for"
+            r"|what (?:do i have|have i got|i have (?:today|tomorrow))"
+            r"|(?:when|what time)(?:'?s| is) my|my plans for"
             r"|anything (?:on|planned)"
-            r"|(?:don't )let me forget|my (?:day|week) look)\b",
+            r"|(?:don't )let me forget|(?:my day|my week|today|tomorrow) look(?:ing)?)\b",
             r"(?:kalender|termine?|terminen|zeitleiste)\b"
             r"|\b(?:erinner(?:e|st du)? mich|eine erinnerung|erinnerung:)",
-            r"\b(?:eintragen|einplanen|vormerken|absagen|austragen|verschieben?|verschieb"
+            r"\b(?:auf \w+ schieben|eintragen|einplanen|vormerken|absagen|austragen|verschieben?"
+            r"|verschieb"
             r"|verlegen?|verleg|stornier(?:en?)?)\b",
-            rf"\b(?:(?:trag|plan)e?{_GAP_WITH_DATES}ein|sage?{_GAP}ab|mich{_GAP}erinnern"
+            rf"\b(?:(?:trag|plan)e?{_GAP_WITH_DATES}(?:ein|aus)|sage?{_GAP}ab|mich{_GAP}erinnern"
             rf"|merke?{_GAP}vor"
-            rf"|(?:steht|liegt){_GAP}an(?=\s*(?:[?.!]|$))"
+            rf"|(?:steht|liegt){_GAP_WITH_DATES}an(?=\s*(?:[?.!]|$))"
             rf"|habe? ich{_GAP}(?:vor|zeit|frei)(?=\s*(?:\?|$))"
             r"|ansteht|wie sieht meine? (?:tag|woche)|wann (?:ist mein\w*|habe? ich)"
             r"|was habe? ich (?:heute|morgen|am|nächste))\b",
-            rf"\b(?:lösch|streich|schieb|block|blockier|entfern)e?{_GAP}"
+            rf"\b(?:notier|leg|nimm|lösch|streich|schieb|block|blockier|entfern)e?{_GAP}"
             r"(?:morgen|heute|\w+tag|mittwoch|uhr|erinnerung|meeting|\w*arzt|\w*treffen)\b",
         ),
         "notes": _source(
@@ -109,10 +113,12 @@ KEYWORDS: Mapping[str, str] = MappingProxyType(
     {
         "timeline.create": _source(
             _english(
-                "add put schedule book enter pencil create set make save note write block mark"
+                "add put stick schedule book enter pencil create set make save note write block"
+                " mark"
             ),
             r"\b(?:remind(?:ing)? me (?!what|of|how|who|why)\w+|mind (?:add|putt)ing"
-            r"|mach\w* (?:\w+ ){0,3}(?:termin|erinnerung)|new (?:appointment|event|reminder)"
+            r"|erinnerst du mich|(?:mach|stell)e? (?:\w+ ){0,5}(?:termin|erinnerung)"
+            r"|new (?:appointment|event|reminder)"
             r"|neuer termin|don't let me forget|in (?:den|meinen) kalender(?! \w*ge))\b",
             _german("trag plan", "ein"),
             _german("leg", "an"),

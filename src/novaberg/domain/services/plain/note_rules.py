@@ -19,7 +19,10 @@ _NAMING = one_of(
     "called named titled about for namens mit_dem_(?:namen|titel) über für zum_thema zu[mr]?"
 )
 _THE = r"(?:(?:the|my|our|d(?:ie|er|e[mn])|(?:mein|unser)(?:e[mnr]?)?) )"
-_LABEL = rf"(?: {_NAMING} [^,:]+?|(?<=my list) of \w+(?: to \w+)?| [\"„“][^:]+?[\"“”]|(?:(?<=\bliste)|(?<=\bnotiz)) (?-i:[A-ZÄÖÜ])[\w-]*)??"
+_LABEL = (
+    rf"(?: {_NAMING} [^,:]+?|(?<=my list) of \w+(?: to \w+)?| [\"„“][^:]+?[\"“”]"
+    r"|(?:(?<=\bliste)|(?<=\bnotiz)) (?-i:[A-ZÄÖÜ])[\w-]*)??"
+)
 _LIST = rf"{_THE}?(?P<note>{_MODIFIERS}{LIST_NOUN}{_LABEL})"
 _NOTE = rf"{_THE}?(?P<note>{_MODIFIERS}{NOTE_NOUN}{_LABEL})"
 _ANY = rf"{_THE}?(?P<note>{_MODIFIERS}(?:{LIST_NOUN}|{NOTE_NOUN}){_LABEL})"
@@ -29,7 +32,10 @@ _NEW = (
 )
 _ITEMS = r"(?P<items>[^:]+?)"
 _TEXT = r"(?P<text>[^:]+?)"
-_FILLED = r"(?:,? (?:with(?: the text)?|containing|saying|mit(?: dem (?:text|inhalt))?) (?P<items>[^:]+?))?"
+_FILLED = (
+    r"(?:,? (?:with(?: the text)?|containing|saying|mit(?: dem (?:text|inhalt))?)"
+    r" (?P<items>[^:]+?))?"
+)
 _ADD = one_of("add put stick pop throw write jot place include toss chuck")
 _ADD_DE = one_of("setz schreib pack füg trag tu mach nimm notier ergänz")
 _ONTO_DE = r"(?:(?:noch|auch|mit|wieder) )*(?:auf|zu|zur|zum|in)"

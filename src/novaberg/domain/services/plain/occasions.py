@@ -2,7 +2,10 @@
 
 from novaberg.domain.services.plain.spelling import one_of, pattern
 
-_ENTRY = r"(?:appointment|appt|reminder|event|deadline|meeting|\w*termin|erinnerung|\w*frist|kalendereintrag)"
+_ENTRY = (
+    r"(?:appointment|appt|reminder|event|deadline|meeting"
+    r"|\w*termin|erinnerung|\w*frist|kalendereintrag)"
+)
 _OCCASION = one_of(r"""
     dentist doctor doctor's gp vet physio\w* therapy therapist haircut hairdresser barber massage
     check-?up call interview lunch dinner breakfast brunch coffee drinks date party picnic barbecue

@@ -14,7 +14,8 @@ _LEADING = pattern(rf"(?:(?:{DETERMINER}(?! (?:few|couple|paar)\b)|also|noch|auc
 _SENTENCE_WORDS = one_of(r"""
     i you he she we they is are was(?!ser) were has have had would should could must did does not
     never no nothing \w+n't dont if unless when because but or maybe what how why who which instead
-    except please said says rather (?:it|that|there|what)'s looks seems got ich du er wir ist sind
+    except please said says rather (?:it|that|there|what)'s looks seems got
+    wohl selbst selber leider lieber ja online myself on_my_phone ich du er wir ist sind
     war waren hab habe hat haben hatte muss musst müssen soll\w* will wollte wollen möchte kann
     könnte werde wird würde wurde darf nicht nichts nie niemals kein\w* wenn falls weil aber oder
     dass vielleicht eventuell wie warum wieso wer wo wann statt anstatt außer sondern steht stehen

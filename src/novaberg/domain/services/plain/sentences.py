@@ -40,6 +40,11 @@ _JOINT = pattern(
 _TIME_BEFORE_REMINDER = pattern(
     r"(?:to(?:morrow|day|night)|in|at|on|next|\w+day)\b[^,]*, remind me "
 )
+# "Remind me to call Bo and cancel the dentist" cancels nothing now.
+_REMINDER = pattern(r"\bremind(?:er| me)\b.* to ")
+_MORE_OF_THE_TASK = pattern(
+    rf",? (?:and|then) (?!remind|set an? reminder|(?:add|put) .*(?:list|calendar)){_VERB} "
+)
 _LONGEST_ABBREVIATION = 16  # characters
 
 
@@ -68,6 +73,8 @@ def clause_spans(masked: str, sentence: Span) -> Iterator[Span]:
     for joint in _JOINT.finditer(masked, start, end):
         cut = joint.start("after_verb") if joint["after_verb"] else joint.start()
         if _TIME_BEFORE_REMINDER.match(masked, start) and start == sentence[0] and joint[0] == ", ":
+            continue
+        if _REMINDER.search(masked, start, cut) and _MORE_OF_THE_TASK.match(masked, cut):
             continue
         cut += masked[cut] in ",;"
         yield from _trimmed(masked, start, cut)

@@ -29,7 +29,8 @@ _GATE = re.compile(
     r"|(?:ein|aus)?trage?n?\b|(?:ein)?planen|vormerk|l[oö]e?sch|streich|entfern"
     r"|(?:ä|ae?)nder[en]?\b"
     r"|(?:add|adding|put|enter|set|move|moving|push|shift|bump|change|delete|remove|drop|scrap|save"
-    r"|block|book|mark|trägst|happening|events?|call off|let me forget|coming up|am i|bin ich"
+    r"|block|book|mark|trägst|happening|what i have|events?|call off|let me forget|coming up|am i"
+    r"|bin ich"
     r"|lege?|zieh|plane?|merke?|ab"
     r"|raus|frist|zeitleiste|wann|wie ?viel|wie sieht|(?:an)?steht|(?:an)?liegt|geplant|habe? ich"
     r"|haben wir|(?:do|have) (?:i|we)|is there|anything (?:on|planned)|does my|what time|forward"
@@ -111,7 +112,9 @@ def _is_only_a_thought(clause: Clause, slots: Slots, tool: str) -> bool:
 
 
 def _title_and_time(slots: Slots, now: datetime) -> tuple[str, str] | None:
-    return split_time(f"{slots.get('what', '')} {slots.get('more', '')}".strip(), now)
+    what, more = slots.get("what", ""), slots.get("more", "")
+    joint = ": " if more and UNTITLED.fullmatch(bare(what)) else " "
+    return split_time(f"{what}{joint}{more}".strip(), now)
 
 
 def _is_met(needs: Needs, title: str, when: str) -> bool:

@@ -54,14 +54,15 @@ RULES = [
         Needs.NOTHING,
         r"(?:(?:tell|show) me )?what(?:'?s| is| do i have| have i got| i have)"
         rf"{_MAYBE} (?:on|in) {_CALENDAR}{_MORE}",
-        r"(?:show|read|open|check|list|give|tell|what(?:'?s| is| are)|zeig|lies|öffne?|nenne?)"
+        r"(?:show|read|open|check|list|give|tell|what(?:'?s| is| are)|was sind|zeig|lies|öffne?"
+        r"|nenne?)"
         r"(?: me)?"
         rf" (?:all |alle )?(?:(?:my|the|meine|die) )?(?:(?:upcoming|next|nächsten|anstehenden) )?"
         rf"(?:(?P<what>\w+(?: \w+)?'s) )?(?:{_CALENDAR}|{_ENTRIES}){_MORE}(?: an| vor)?",
         rf"(?:what|which) {_ENTRIES} (?:do i have|have i got|are there|are coming up){_MORE}",
         rf"(?:do i have|have i got|are there) (?:any |an? )?{_ENTRIES}{_MORE}",
         rf"(?:what does|how does|how's|how is) {_CALENDAR} look(?:ing)?(?: like)?{_MORE}",
-        rf"what(?:'?s| is) coming up{_MORE}",
+        rf"what(?:'?s| is| do i have) coming up{_MORE}",
         rf"(?:is there |do i have |have i got )?anything (?:on|in) {_CALENDAR}{_MORE}",
         r"(?:what does|how does) my day look(?: like)?",
         rf"wie sieht mein tag{_MAYBE} aus",
@@ -90,6 +91,7 @@ RULES = [
         rf"(?:habe? ich|steht|ist|liegt) {_WHAT}{_SO} "
         r"(?:(?:et|irgend)?was(?: vor| an| geplant)?|zeit)",
         rf"(?:my|meine) (?:{_ENTRIES}|schedule|agenda) {_WHAT}",
+        rf"(?:tell|show) me what(?: i have|'?s on| is on)(?: on| planned)? {_WHAT}",
         rf"was ist{_SO} {_WHAT}{_SO} geplant|bin ich (?P<more>.+) (?:frei|verplant)",
     ),
     *_rules(
@@ -131,6 +133,7 @@ RULES = [
         "move",
         Needs.TIME_OR_OCCASION,
         rf"(?:{_MOVE}|change) {_WHAT}{_TO}",
+        rf"(?:{_MOVE}|change) (?P<what>.+ to .+){_TO}",
         rf"(?:schieb|leg|änder|zieh) {_WHAT} auf (?P<to>.+?)(?: um| vor)?",
     ),
     *_rules(
@@ -179,6 +182,7 @@ RULES = [
         rf"(?:trag ein:?|termin:|pencil in|schedule(?= (?:an?|my|the|our) )) {_WHAT}",
         rf"(?:plan|pencil) {_WHAT} (?:ein|in){_MORE}",
         rf"merk {_WHAT} vor",
+        rf"(?:put|note|add) (?:in|on|to) {_CALENDAR} that i have {_WHAT}",
         rf"trag(?: (?:in den|im) kalender)? ein,? dass ich {_WHAT} habe?",
         rf"book {_WHAT} in (?P<more>for .+)",
         r"(?:block|blockier)(?: out| off)? (?P<more>.+?) (?:for|für) (?P<what>.+)",

@@ -1,6 +1,5 @@
 """Parts the time words of a request from its other words."""
 
-import re
 from datetime import datetime
 
 from novaberg.domain.services.plain.sentences import without_quotations
@@ -33,12 +32,18 @@ _NAMED_AFTER_A_TIME = pattern(
     r"|(?:christmas|easter|halloween|thanksgiving|summer|winter|spring|new year's) "
     r"(?!(?:eve|day|on|at|to|in|for|sunday|monday)\b)[a-z]+|morning (?:run|walk|meeting|yoga))"
 )
+_HOUR = pattern(
+    one_of(r"""
+    \d\d? one two three four five six seven eight nine ten eleven twelve eins zwei drei vier fünf
+    sechs sieben acht neun zehn elf zwölf
+""")
+)
 _POSSESSIVE = pattern(r"'?s\b")
 
 
 def readable_time(words: str, now: datetime) -> str | None:
     """`words` if they are a time and nothing else. A bare hour gets its preposition."""
-    if re.fullmatch(r"\d\d?", words):
+    if _HOUR.fullmatch(words):
         words = f"at {words}"
     rest, when = split_time(words, now) or (words, "")
     if when and rest.lower() in ("", "den", "the"):
