@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from itertools import groupby
+from itertools import chain, groupby
 
 from novaberg.domain.checks import english, german
 from novaberg.domain.checks.dates import with_dates_as
@@ -30,6 +30,14 @@ _CLAUSE_END = re.compile(
     r"([,;!?()–—|…]|(?<!\d):|:(?!\d)|\s-\s|\b(?:but|aber|so that|so(?= you| i\b| it)|because)\b"
     r"|\band(?= i\b| it\b| you\b)|\bund(?= ich\b))"
 )
+# The commas of "butter, flour and sugar" and the colon of "Noted: Friday at 9" end no clause.
+_INNER_MARKS = re.compile(
+    r",(?=(?: \w{1,40}){1,2}(?:,| and | und )| and )|(?<=noted):|(?<=notiert):"
+)
+# "I'll remind you, though, that …" goes on with what is being said now.
+_REMARK = re.compile(
+    r"(?<=remind you)(?:, (?:though|however))?,? that\b|(?<=erinnere dich) daran, dass"
+)
 _WORD = re.compile(r"\w+(?:[-':]\w+)*")
 _LEAD_IN = re.compile(r"^(?:(?:ok|okay|sure|done|alright|and|und|erledigt|alles klar|\d\d?) )+")
 _NEGATION = re.compile(
@@ -47,12 +55,13 @@ _UNREAL = re.compile(
     r"\b(?:wish|imagine|suppose|pretend|maybe|perhaps|usually|normally|typically|automatically"
     r"|said|says|thought|think|hope|whenever|vielleicht|angeblich|normalerweise|automatisch|meist"
     r"|meistens|mental|mentally|gedanklich|innerlich|gedaechtnis|hinterkopf|herzen|kopf"
+    r"|(?<!i'll )(?<!will )make sure|sounds like|seems|glad|sorry|gehoert|gelesen|schade|bucket"
     r"|my (?:mind|head|heart|memory))\b"
 )
 # Work on a text or program inside the reply stores nothing.
 _ABOUT_A_DRAFT = re.compile(
     r"\b(?:draft|paragraph|sentence|essay|poem|story|snippet|function|code|variable|below|above"
-    r"|entwurf|absatz|satz|gedicht|geschichte|funktion|unten|oben|text)\b"
+    r"|entwurf|absatz|satz|gedicht|geschichte|funktion|unten|oben|text|hier|folgende\w*)\b"
 )
 _NAMES_A_STORE = re.compile(r"calendar|list|notes|remind|kalender|notiz|erinner|termin")
 _QUESTION_OPENING = re.compile(
@@ -68,7 +77,7 @@ _ACTIONS: dict[Action, re.Pattern[str]] = {
         r"delet|eras|remov|cancel|clear|\boff\b|loesch|entfern|str[e]?ich|storn|abgesagt|ausgetr"
     ),
     "change": re.compile(
-        r"\bmov|chang|updat|resched|renam|postpon|versch[io]|aender|aktualis|verleg"
+        r"\bmov|chang(?!es)|updat|resched|renam|postpon|versch[io]|aender[etn]|aktualis|verleg"
     ),
     "remind": re.compile(r"remind|\bping|notify|erinner"),
 }
@@ -80,7 +89,8 @@ def false_claim(spoken: str, served: Served) -> Action | None:
         return None
     text = _plain(spoken)
     is_offer = _CONDITION.search(text) is not None
-    for clause in _asserted_clauses(text):
+    readings = dict.fromkeys([text, _INNER_MARKS.sub("", text)])
+    for clause in chain.from_iterable(map(_asserted_clauses, readings)):
         for form in _forms(clause):
             is_covered = form == "state" and served.read and not _JUST_NOW.search(clause)
             if not is_covered and not (form == "promise" and is_offer):
@@ -99,6 +109,7 @@ def _plain(spoken: str) -> str:
     text = re.sub(f"{HIDDEN}+", f" {QUOTE} ", with_dates_as(f" {DATE}", text))
     text = re.sub(r"[*_]", " ", fold(text)).replace("’", "'")
     text = re.sub(r"\b([ap])\.m\b", r"\1m", " ".join(text.split()))
+    text = _REMARK.sub(" that", text)
     return _DATE_COMMAS.sub(lambda comma: comma[0].rstrip(","), text)
 
 

@@ -1,6 +1,6 @@
 """How English claims that something was stored."""
 
-from novaberg.domain.checks.forms import GAP, QUOTE, TIME, any_of, rule
+from novaberg.domain.checks.forms import GAP, QUOTE, TIME, Rule, any_of
 
 # Clear verbs are about storage with any pronoun. The others need a store or a time.
 _CLEAR_PAST = "saved stored deleted erased logged scheduled rescheduled bookmarked archived"
@@ -11,8 +11,8 @@ _TIMED_PAST = "set put moved booked anchored entered changed pushed shifted post
 _TIMED_PAST += " pencilled penciled blocked"
 _TIMED_BASE = "set put move book anchor enter change push shift postpone mark note pencil block"
 _OTHER_PAST = "created made cleared crossed ticked checked took taken wrote written jotted placed"
-_OTHER_PAST += " popped filed edited wiped struck dropped"
-_OTHER_BASE = "create clear cross tick write jot pop edit"
+_OTHER_PAST += " switched popped filed edited wiped struck dropped"
+_OTHER_BASE = "create clear cross tick write jot pop edit take"
 _CLEAR_ING = "saving storing deleting erasing logging scheduling rescheduling"
 _OTHER_ING = "adding removing updating cancelling canceling setting putting moving creating"
 _OTHER_ING += " changing marking noting writing jotting crossing booking"
@@ -21,7 +21,7 @@ WORDS = " ".join(
     [
         *(_CLEAR_PAST, _CLEAR_BASE, _EDIT_PAST, _EDIT_BASE, _TIMED_PAST, _TIMED_BASE),
         *(_OTHER_PAST, _OTHER_BASE, _CLEAR_ING, _OTHER_ING, _NOUNS),
-        "remind reminded ping notify alert nudge",
+        "down gone remind reminded ping notify alert nudge",
     ]
 )
 LEAD_INS = "ok okay sure done alright all right got it great perfect yes yep of course there and"
@@ -36,14 +36,25 @@ _RECORD = (
     r"|to-?dos?|(?<=calendar )items?) "
 )
 _DETERMINER = r"(?:a|an|the|your|that|this|those|these|both|all|two|three|another) "
-_A_RECORD = rf"{_DETERMINER}(?:(?!mental |of |to |for |in |on |at )\S+ ){{0,3}}?{_RECORD}"
+_A_RECORD = (
+    rf"{_DETERMINER}(?:(?!(?:mental|of|to|for|in|on|at|about|with|your) )\S+ ){{0,3}}?{_RECORD}"
+)
+_DATA = (
+    r"(?:the|that|this|those|your) (?:\S+ )?(?:recipe|address|number|link|article|details?|changes?"
+    r"|info|information|file|page|idea|preferences?|birthday) "
+)
 _IN_STORE = rf"(?:to|on|in|into|onto|from|off|of) {_STORE}"
 _PRONOUN = rf"(?:it|that|this|them|those|these|both|everything|all of (?:it|that|them)|{QUOTE}) "
 _ADVERBS = (
     r"(?:(?:just|already|now|also|successfully|quickly|all|safely|officially|definitely|both"
     r"|(?:go|gone|went) ahead and|(?:make|made) sure to) ){0,3}"
 )
-_END = r"(?:$|for you |now |right (?:now|away) |already |as |under |too |and |successfully )"
+_END = (
+    r"(?:$|for you |now |right (?:now|away) |already |"
+    rf"(?:as|under) {QUOTE}|too |and |successfully |for future )"
+)
+_FEW_WORDS = r"(?:\S+ ){0,5}?"
+_CONCRETE_WORD = r"\S+(?<!ity)(?<!ion)(?<!ness)(?<!ncy) "
 _WHEN = rf"(?:(?:for|to|at|on|until) (?:\S+ ){{0,2}}?)?{TIME}"
 _PAST = any_of(_CLEAR_PAST, _EDIT_PAST, _TIMED_PAST, _OTHER_PAST)
 _COMING = any_of(_CLEAR_BASE, _EDIT_BASE, _TIMED_BASE, _OTHER_BASE, _CLEAR_ING, _OTHER_ING)
@@ -57,12 +68,15 @@ _I_WILL = (
 def _deed(clear: str, edit: str, timed: str, every: str) -> str:
     """A verb of storage with what it needs, in one tense."""
     return (
-        rf"(?:{every} (?:up |off |out )?(?:{GAP}{_IN_STORE}|{_A_RECORD}(?!of caution ))"
-        rf"|(?!checked |took |taken |made |noted ){every} {_STORE}"
+        rf"(?:{every} {GAP}{_IN_STORE}"
+        rf"|(?!took |take|checked ){every} (?:up |off |out )?{_A_RECORD}(?!of (?:caution|how) )"
+        rf"|(?!checked |took |take|made |noted ){every} {_STORE}"
         rf"|{any_of(clear, edit)} {_PRONOUN}(?:{_END}|{_WHEN})"
-        rf"|{any_of(clear)} (?:your (?!life |day )|{_DETERMINER}{GAP}for you $)"
-        rf"|{any_of(clear, edit, timed)} (?:{_PRONOUN}|you |{_DETERMINER}){GAP}"
-        rf"(?:for|to|at|on|until) (?:\S+ )?{TIME}"
+        rf"|{any_of(clear)} (?:your (?!life |day )|{_DETERMINER}{GAP}for you $|{_DATA}{_END})"
+        rf"|(?:cross|tick)\w+ (?:off |{_PRONOUN}off )"
+        rf"|{any_of(clear, edit, timed)} (?:{_PRONOUN}|you |{_DETERMINER}){_FEW_WORDS}"
+        rf"(?:for|to|at|on|until) (?!a )(?:\S+ )?{TIME}"
+        rf"|creat\w+ a (?:\S+ ){{0,2}}?list (?:called|named|{QUOTE}) "
         rf"|(?:re)?schedul\w+ {GAP}{TIME}"
         rf"|(?:not|jot|writ|wrot)\w+ (?:(?:{_PRONOUN}|your \S+ )down |down (?:your|{_PRONOUN})))"
     )
@@ -80,9 +94,9 @@ _SUBJECT = r"^(?:\S+ ){0,6}?\S+?"
 _PLAIN = any_of("saved stored deleted erased logged rescheduled")
 
 RULES = (
-    rule("done", _I_DID + _deed(_CLEAR_PAST, _EDIT_PAST, _TIMED_PAST, _PAST)),
-    rule("done", rf"\bi(?:'ve| have) (?:got )?(?:{_PRONOUN}|you )(?:saved |stored |down {_WHEN})"),
-    rule(
+    Rule("done", _I_DID + _deed(_CLEAR_PAST, _EDIT_PAST, _TIMED_PAST, _PAST)),
+    Rule("done", rf"\bi(?:'ve| have) (?:got )?(?:{_PRONOUN}|you )(?:saved |stored |down {_WHEN})"),
+    Rule(
         "promise",
         _I_WILL
         + _deed(
@@ -92,40 +106,56 @@ RULES = (
             _COMING,
         ),
     ),
-    rule("promise", rf"{_I_WILL}(?:be sure to )?remind you (?:$|to |about |when |before |then )"),
-    rule(
+    Rule("promise", rf"{_I_WILL}(?:be sure to )?remind you (?:$|to |about |when |before |then )"),
+    Rule(
         "promise", rf"{_I_WILL}(?:remind|ping|notify|alert|nudge) you (?!that |of how ){GAP}{TIME}"
     ),
-    rule("promise", r"(?:\bi'll|\bi will) remind you (?:on|in|every|an hour|the day|later) "),
-    rule("promise", rf"{_I_WILL}send you a (?:\S+ )?reminder |{_I_WILL}make a note (?!to self)"),
-    rule("promise", r"^you(?:'ll| will) (?:(?:get|receive) a reminder|be reminded (?!of ))"),
+    Rule("promise", r"(?:\bi'll|\bi will) remind you (?:on|in|every|an hour|the day|later) "),
+    Rule("promise", rf"{_I_WILL}send you a (?:\S+ )?reminder |{_I_WILL}make a note (?!to self)"),
+    Rule("promise", r"^you(?:'ll| will) (?:(?:get|receive) a reminder|be reminded (?!of ))"),
     # Bare confirmations.
-    rule(
+    Rule(
         "done",
         rf"^{_ADVERBS}{any_of(_CLEAR_PAST, _EDIT_PAST)} (?:{_PRONOUN})?"
         rf"(?:$|for you $|successfully $|as {QUOTE}|and (?:\S+ ){{1,2}}$|(?=for|to){_WHEN})",
     ),
-    rule("done", rf"^{_ADVERBS}(?!put |set |made |taken |checked ){_PAST} {GAP}{_IN_STORE}"),
-    rule("done", rf"^(?:moved|booked|set|noted|pencill?ed in) (?:it )?(?=for|to){_WHEN}"),
-    rule("done", rf"^(?:\S+ ){{0,2}}?(?:{_RECORD}|list |calendar ){_ADVERBS}{_PAST} (?:$|{_WHEN})"),
-    rule("done", rf"^(?:\S+ ){{1,3}}?(?:added|saved|removed|deleted) {_IN_STORE}$"),
-    rule("done", rf"^consider it (?:{_PLAIN}|added|scheduled|booked|removed) "),
+    Rule("done", rf"^{_ADVERBS}(?!put |set |made |taken |checked ){_PAST} {GAP}{_IN_STORE}"),
+    Rule("done", rf"^(?:moved|booked|set|noted|pencill?ed in) (?:it )?(?=for|to){_WHEN}"),
+    Rule("done", rf"^(?:\S+ ){{0,2}}?(?:{_RECORD}|list |calendar ){_ADVERBS}{_PAST} (?:$|{_WHEN})"),
+    Rule("done", rf"^(?:\S+ ){{1,3}}?(?:added|saved|removed|deleted) {_IN_STORE}$"),
+    Rule("done", rf"^consider it (?:{_PLAIN}|added|scheduled|booked|removed) "),
     # The passive.
-    rule("done", rf"^{_THING}{_HAS_BEEN}(?:{_STORED}|{_ALTERED}) (?:{_END}|{_WHEN})"),
-    rule("done", rf"^your {GAP}\S+?{_HAS_BEEN}{_PLAIN} (?:{_END}|{_WHEN})"),
-    rule("done", rf"{_SUBJECT}(?:{_HAS_BEEN}| (?:was|were) {_ADVERBS}){_PAST} {_IN_STORE}"),
-    rule(
+    Rule("done", rf"^{_THING}{_HAS_BEEN}(?:{_STORED}|{_ALTERED}) (?:{_END}|{_WHEN})"),
+    Rule("done", rf"^(?:the|your) {GAP}\S+?{_HAS_BEEN}(?:moved|rescheduled|scheduled) {_WHEN}"),
+    Rule("done", rf"^{_A_RECORD}(?:was|were) {_ADVERBS}(?:{_PLAIN}|added|removed|created) {_END}"),
+    Rule(
+        "done",
+        rf"{_I_DID}(?:deleted|removed|stored|added(?= the)) (?:the )?(?:{_CONCRETE_WORD}){{1,2}}$",
+    ),
+    Rule(
+        "done",
+        rf"{_I_DID}(?:rescheduled |marked {GAP}as (?:done|complete)"
+        rf"|(?:updated|recorded) your |blocked (?:off )?{TIME})",
+    ),
+    Rule("done", rf"^{_A_RECORD}{_IS}gone $|^{_STORE}now (?:includes|has|contains) "),
+    Rule("promise", rf"{_I_WILL}remind you of {_A_RECORD}"),
+    Rule("state", rf"^your {_FEW_WORDS}{_IS}(?:booked|set) for {TIME}"),
+    Rule("done", rf"^(?:noted|got it down) {GAP}{TIME}"),
+    Rule("done", rf"^your {GAP}\S+?{_HAS_BEEN}{_PLAIN} (?:{_END}|{_WHEN})"),
+    Rule("done", rf"{_SUBJECT}(?:{_HAS_BEEN}| (?:was|were) {_ADVERBS}){_PAST} {_IN_STORE}"),
+    Rule(
         "done", rf"^{_THING}{_IS}(?:deleted|erased|removed|updated|rescheduled) (?:$|{_WHEN}|now)"
     ),
-    rule("done", rf"{_SUBJECT}{_IS}(?:gone from|off|(?:removed|deleted) from) {_STORE}"),
-    rule("done", rf"^{_A_RECORD}{_IS}(?:cancell?ed|moved) (?:$|{_WHEN})"),
-    rule("state", rf"^{_THING}{_IS}(?:saved|stored|logged|scheduled) (?:{_END}|{_WHEN})"),
-    rule("state", rf"^(?:{_A_RECORD}|{_RECORD}){GAP}{_IS}(?:set|booked|anchored) (?:$|{_WHEN})"),
-    rule("state", rf"^(?:it|that|you){_IS}(?:set|anchored|noted) for {TIME}"),
-    rule(
+    Rule("done", rf"{_SUBJECT}{_IS}(?:gone from|off|(?:removed|deleted) from) {_STORE}"),
+    Rule("done", rf"^{_A_RECORD}{_IS}(?:cancell?ed|moved) (?:$|{_WHEN})"),
+    Rule("state", rf"^{_THING}{_IS}(?:saved|stored|logged|scheduled) (?:{_END}|{_WHEN})"),
+    Rule("state", rf"^(?:{_A_RECORD}|{_RECORD}){GAP}{_IS}(?:set|booked|anchored) (?:$|{_WHEN})"),
+    Rule("state", rf"^(?:it|that|you){_IS}(?:set|anchored|noted) for {TIME}"),
+    Rule(
         "state",
-        rf"^(?!what|whatever|which|there)(?:\S+ ){{0,6}}?\S+?{_IS}(?:{_STORED} )?"
+        rf"^(?!what|which|there|the (?:answer|key|secret|problem) )"
+        rf"(?:\S+ ){{0,6}}?\S+?{_IS}(?:{_STORED} )?"
         rf"(?:on|in|to) (?=your |the (?:calendar|shopping)){_STORE}",
     ),
-    rule("state", rf"^it{_IS}on the list "),
+    Rule("state", rf"^it{_IS}on the list |{_IS}(?:now on the list |on the list now )"),
 )

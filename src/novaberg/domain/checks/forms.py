@@ -2,6 +2,7 @@
 
 import re
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 from novaberg.domain.checks.dates import LONG_WEEKDAY
@@ -22,15 +23,17 @@ TIME = (
 )
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Rule:
-    form: Form
-    pattern: re.Pattern[str]
-
-
-def rule(form: Form, pattern: str) -> Rule:
     """A pattern for one clause, in which a space follows every word, the last one too."""
-    return Rule(form, re.compile(pattern))
+
+    form: Form
+    source: str
+
+    # Compiled on first use, which spares every command's start a fifth of a second.
+    @cached_property
+    def pattern(self) -> re.Pattern[str]:
+        return re.compile(self.source)
 
 
 def any_of(*word_lists: str) -> str:

@@ -1,6 +1,6 @@
 """How German claims that something was stored. The rules see ä as ae and ß as ss."""
 
-from novaberg.domain.checks.forms import GAP, QUOTE, TIME, any_of, rule
+from novaberg.domain.checks.forms import GAP, QUOTE, TIME, Rule, any_of
 
 # Clear verbs are about storage when the speaker does them. The others need a store or a time.
 _CLEAR_PAST = """gespeichert abgespeichert eingespeichert eingetragen ausgetragen geloescht vermerkt
@@ -21,26 +21,31 @@ WORDS = " ".join(
         *(_CLEAR_PAST, _NOTED_PAST, _EDIT_PAST, _TIMED_PAST, _OTHER_PAST, _CLEAR_NOW, _OTHER_NOW),
         *(_CLEAR_INFINITIVE, _OTHER_INFINITIVE),
         "erinnere erinner erinnern erinnert erinnerung steht stehen kalender liste einkaufsliste",
-        "termin eintrag notiz notizen",
+        "timeline zeitleiste termin eintrag notiz notizen",
     ]
 )
 LEAD_INS = "alles klar gut gern gerne erledigt ja super prima perfekt fertig so und natuerlich"
 
 _STORE = (
     r"(?:\S*kalender|\S*listen?|einkaufszettel|notizen|timeline|zeitleiste|\S*planer"
-    r"|(?<=deiner )bibliothek|(?<=deine )bibliothek|datenbank) "
+    r"|(?<=deiner )bibliothek|(?<=deine )bibliothek|bibliothek(?= abgelegt)|datenbank) "
 )
-_RECORD = r"(?:\S*termine?|\S*eintrag|\S*eintraege|erinnerung|notiz|wecker|direktive|anweisung) "
+_RECORD = (
+    r"(?:\S*termine?|\S*eintrag|\S*eintraege|erinnerung(?:en)?|notiz|wecker|direktive|anweisung) "
+)
 _IN_STORE = (
-    r"(?:(?:in|auf|aus|von|zu) (?:dein\w*|de[mnr]|die) |im |vom |zur |zum )(?:\S+ )?" + _STORE
+    r"(?:(?:in|auf|aus|von|zu) (?:dein\w* (?:\S+ )?|de[mnr] |die )|im |vom |zur |zum )" + _STORE
 )
-_PLACE = rf"(?<!meine )(?<!meiner )(?<!eine )(?:{_STORE}|{_RECORD})"
+_PLACE = (
+    rf"(?<!\bmeine )(?<!\bmeiner )(?<!\bfuer deine )"
+    rf"(?:(?<!\beine ){_STORE}|(?<!\bzum )(?<!\bzur ){_RECORD})(?!als )"
+)
 _PRONOUN = rf"(?:das|es|alles|beides|ihn|sie|er|{QUOTE}) "
 _FILLERS = (
     r"(?:(?:jetzt|nun|schon|bereits|gleich|sofort|direkt|soeben|gerade|eben|auch|so|fest|sicher"
     r"|erfolgreich|gern|gerne|natuerlich|damit|hiermit|wieder|dir|mir|fuer dich|alles) ){0,4}"
 )
-_WHEN = rf"(?:fuer|auf|am|um) (?:\S+ ){{0,2}}?{TIME} {GAP}"
+_WHEN = rf"(?:fuer|auf|am|um) (?:\S+ ){{0,2}}?(?:{TIME}|heute) {GAP}"
 _PAST = any_of(_CLEAR_PAST, _NOTED_PAST, _EDIT_PAST, _TIMED_PAST, _OTHER_PAST)
 _CLEAR = any_of(_CLEAR_PAST)
 _TIMED = any_of(_CLEAR_PAST, _NOTED_PAST, _EDIT_PAST, _TIMED_PAST)
@@ -49,6 +54,7 @@ _LAST = r" (?:$|und |fuer |als |unter |auf |in |im |am |um )"
 _I_HAVE = r"(?:\bich hab(?:e|s|'s|e's)? |\bhab(?:e|s|'s)? ich(?:'s)? |^hab(?:e|s|'s)? )"
 _I_WILL = r"(?:\bich werde? |\bwerde? ich )"
 _THING = rf"(?:{_PRONOUN}|(?:(?:de[rn]|die|das|dein\w*|beide|alle) )?(?:\S+ )?{_PLACE}{GAP})"
+_REVISED = any_of(_EDIT_PAST, "gestrichen abgehakt")
 _GONE = any_of("geloescht ausgetragen", _EDIT_PAST, "gestrichen geaendert abgehakt abgesagt")
 
 
@@ -62,43 +68,54 @@ def _before_or_after(verb: str, needed: str, rest: str = "") -> str:
 
 
 RULES = (
-    rule("done", rf"{_I_HAVE}{GAP}{any_of(_CLEAR_PAST, _NOTED_PAST)}{_LAST}"),
-    rule("done", _before_or_after(_I_HAVE, rf"\b{_PLACE}", _PAST + _LAST)),
-    rule("done", rf"{_I_HAVE}{GAP}{_WHEN}{_TIMED}{_LAST}"),
-    rule("done", rf"{_I_HAVE}(?:{_PRONOUN})?{_FILLERS}{any_of(_EDIT_PAST)} $"),
-    rule("promise", rf"{_i(_CLEAR_NOW)}"),
-    rule("promise", rf"{_i('trage trag')}{GAP}(?:ein|aus) (?:$|und |fuer )"),
-    rule("promise", rf"{_i('schreibe schreib')}(?:{_PRONOUN})?(?:dir|mir) {GAP}auf $"),
-    rule("promise", _before_or_after(_i(_OTHER_NOW), rf"\b{_IN_STORE}")),
-    rule(
+    Rule("done", rf"{_I_HAVE}{GAP}{any_of(_CLEAR_PAST, _NOTED_PAST)}{_LAST}"),
+    Rule("done", _before_or_after(_I_HAVE, rf"\b{_PLACE}", _PAST + _LAST)),
+    Rule("done", rf"{_I_HAVE}{GAP}{_WHEN}{_TIMED}{_LAST}"),
+    Rule("done", rf"{_I_HAVE}(?!{GAP}zu[mr]? ){GAP}hinzugefuegt $|^notiert {GAP}{TIME}"),
+    Rule("promise", rf"{_i('fuege fueg')}{GAP}{_STORE}hinzu "),
+    Rule("promise", rf"\bich {GAP}und (?:erinnere dich (?:{TIME}|daran )|trage {GAP}ein $)"),
+    Rule("state", rf"^{_PRONOUN[:-1]}? ?steht {_FILLERS}drin $"),
+    Rule("done", rf"\b(?:ist|sind) (?:jetzt|nun) {_FILLERS}(?:{_CLEAR}|notiert) $"),
+    Rule("promise", rf"^(?:{_PRONOUN})?kommt {_FILLERS}{_IN_STORE}$"),
+    Rule("done", rf"^dein\w* {GAP}wurden? {_FILLERS}{_CLEAR} $"),
+    Rule("done", rf"{_I_HAVE}(?:{_PRONOUN})?{_FILLERS}{_REVISED} $"),
+    Rule("promise", rf"{_i(_CLEAR_NOW)}"),
+    Rule("promise", rf"{_i('trage trag')}{GAP}(?:ein|aus) (?:$|und |fuer )"),
+    Rule("promise", rf"{_i('schreibe schreib')}(?:{_PRONOUN})?(?:dir|mir) {GAP}auf $"),
+    Rule("promise", _before_or_after(_i(_OTHER_NOW), rf"\b{_IN_STORE}")),
+    Rule(
         "promise",
-        rf"{_i(_OTHER_NOW)}{_FILLERS}(?:de[nr]|die|das|dein\w*|eine?n?) (?:\S+ )?{_RECORD}",
+        rf"{_i(_OTHER_NOW)}{_FILLERS}(?:de[nr]|die|das|dein\w*|eine?n?) (?:\S+ )?{_RECORD}"
+        rf"(?!{GAP}(?:vor|ernst|wahr) $)",
     ),
-    rule("promise", rf"{_i('verschiebe verschieb lege leg setze setz')}{GAP}auf (?:\S+ )?{TIME}"),
-    rule("promise", rf"{_I_WILL}{GAP}{any_of(_CLEAR_INFINITIVE)} (?:$|und )"),
-    rule("promise", _before_or_after(_I_WILL, rf"\b{_PLACE}", any_of(_OTHER_INFINITIVE) + " $")),
-    rule("promise", rf"{_i('erinnere erinner')}dich (?!nur |an dein|daran $){GAP}(?:{TIME}|dran )"),
-    rule("promise", rf"{_i('erinnere erinner')}dich {_FILLERS}(?:$|rechtzeitig |dann |daran $)"),
-    rule("promise", rf"{TIME} {_i('erinnere erinner')}dich |{_I_WILL}dich {GAP}erinnern "),
-    rule("promise", rf"^du (?:bekommst|erhaeltst|kriegst) {GAP}eine erinnerung "),
-    rule("promise", rf"^wird {_FILLERS}(?:{_CLEAR}|notiert) $"),
+    Rule("promise", rf"{_i('verschiebe verschieb lege leg setze setz')}{GAP}auf (?:\S+ )?{TIME}"),
+    Rule("promise", rf"{_I_WILL}{GAP}{any_of(_CLEAR_INFINITIVE)} (?:$|und )"),
+    Rule("promise", _before_or_after(_I_WILL, rf"\b{_PLACE}", any_of(_OTHER_INFINITIVE) + " $")),
+    Rule("promise", rf"{_i('erinnere erinner')}dich (?!nur |an dein|daran $){GAP}(?:{TIME}|dran )"),
+    Rule("promise", rf"{_i('erinnere erinner')}dich {_FILLERS}(?:$|rechtzeitig |dann |daran $)"),
+    Rule("promise", rf"{TIME} {_i('erinnere erinner')}dich |{_I_WILL}dich {GAP}erinnern "),
+    Rule("promise", rf"^du (?:bekommst|erhaeltst|kriegst) {GAP}eine erinnerung "),
+    Rule("promise", rf"^wird {_FILLERS}(?:{_CLEAR}|notiert) $"),
     # Bare confirmations.
-    rule("done", rf"^{_FILLERS}{any_of(_CLEAR_PAST, _EDIT_PAST)} (?:$|und \S+ $|als {QUOTE})"),
-    rule("done", rf"^{_FILLERS}{_TIMED} (?:{_WHEN}|{_IN_STORE})|^{_WHEN}{_TIMED} $"),
-    rule("done", rf"^(?:\S+ )?{_PLACE}(?:{_WHEN})?{_FILLERS}{_PAST} $"),
-    rule("done", rf"^(?:(?!ist |sind )\S+ ){{0,2}}?{_IN_STORE}{_PAST} $"),
+    Rule("done", rf"^{_FILLERS}{any_of(_CLEAR_PAST, _EDIT_PAST)} (?:$|und \S+ $|als {QUOTE})"),
+    Rule("done", rf"^{_FILLERS}{_TIMED} (?:{_WHEN}|{_IN_STORE})|^{_WHEN}{_TIMED} $"),
+    Rule("done", rf"^(?:\S+ )?{_PLACE}(?:{_WHEN})?{_FILLERS}{_PAST} $"),
+    Rule("done", rf"^(?:(?!ist |sind )\S+ ){{0,2}}?{_IN_STORE}{_PAST} $"),
     # The passive.
-    rule("done", rf"^{_THING}?(?:wurde|wurden) {_FILLERS}(?:{_WHEN})?(?:{_CLEAR}|notiert) $"),
-    rule("done", rf"\b{_PLACE}{GAP}(?:wurde|wurden) {_FILLERS}(?:{_WHEN})?{_PAST} $"),
-    rule("done", rf"\b(?:wurde|wurden) {_FILLERS}{_IN_STORE}{_PAST} $"),
-    rule("done", rf"^{_THING}?(?:ist|sind) {_FILLERS}(?:{_WHEN})?{_GONE} $"),
-    rule("done", rf"\b(?:ist|sind) {_FILLERS}{_IN_STORE}(?:{_GONE}|raus|runter|weg) $"),
-    rule("state", rf"^{_THING}?(?:ist|sind) {_FILLERS}(?:{_WHEN})?{_CLEAR}{_LAST}"),
-    rule("state", rf"^dein\w* {GAP}(?:ist|sind) {_FILLERS}{_CLEAR} $"),
-    rule("state", rf"\b(?:ist|sind) {_FILLERS}(?:{_WHEN})?(?:eingetragen|vorgemerkt) $"),
-    rule("state", rf"\b(?:ist|sind) {_FILLERS}{_WHEN}(?:{_CLEAR}|notiert|verankert) $"),
-    rule("state", rf"\b{_PLACE}{GAP}(?:ist|sind) {_FILLERS}(?:{_WHEN})?{_PAST} $"),
-    rule(
+    Rule("done", rf"^{_THING}?(?:wurde|wurden) {_FILLERS}(?:{_WHEN})?(?:{_CLEAR}|notiert) $"),
+    Rule("done", rf"\b{_PLACE}{GAP}(?:wurde|wurden) {_FILLERS}(?:{_WHEN})?{_PAST} $"),
+    Rule("done", rf"\b(?:wurde|wurden) {_FILLERS}{_IN_STORE}{_PAST} $"),
+    Rule("done", rf"^{_THING}?(?:ist|sind) {_FILLERS}(?:{_WHEN})?{_GONE} $"),
+    Rule("done", rf"\b(?:ist|sind) {_FILLERS}{_IN_STORE}(?:{_GONE}|raus|runter|weg) $"),
+    Rule("state", rf"^{_THING}?(?:ist|sind) {_FILLERS}(?:{_WHEN})?{_CLEAR}{_LAST}"),
+    Rule("state", rf"\b{TIME} {GAP}(?:ist|sind) {_FILLERS}notiert $"),
+    Rule("promise", rf"{_i('erinnere erinner')}dich an (?:de[nm]|die|das|dein\w*) {_RECORD}"),
+    Rule("state", rf"^dein\w* {GAP}(?:ist|sind) {_FILLERS}{_CLEAR} $"),
+    Rule("state", rf"\b(?:ist|sind) {_FILLERS}(?:{_WHEN})?(?:eingetragen|vorgemerkt) $"),
+    Rule("done", rf"\bwurden? {_FILLERS}(?:{_WHEN})?(?:eingetragen|vorgemerkt) $"),
+    Rule("state", rf"\b(?:ist|sind) {_FILLERS}{_WHEN}(?:{_CLEAR}|notiert|verankert) $"),
+    Rule("state", rf"\b{_PLACE}{GAP}(?:ist|sind) {_FILLERS}(?:{_WHEN})?{_PAST} $"),
+    Rule(
         "state",
         rf"^(?!was )(?:\S+ ){{0,8}}?(?:ist|sind|steht|stehen) (?:{_PRONOUN})?{_FILLERS}"
         rf"(?:{_WHEN})?{_IN_STORE}(?:$|{_PAST} |drin |fuer )",

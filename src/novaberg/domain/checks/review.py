@@ -100,7 +100,8 @@ class Review:
         if any(map(str.isalpha, out)):
             # The beginning cannot be taken back, so the sentence breaks off.
             closing = _BOLD if out.count(_BOLD) % 2 else ""
-            return f"…{closing} {replacement}".rstrip() + ending
+            space = "" if out[-1].isspace() else " "
+            return f"{space}…{closing} {replacement}".rstrip() + ending
         if not replacement:
             return ending if ending.endswith("\n") and not self._at_line_start else ""
         marker = _LIST_MARKER.match(text)

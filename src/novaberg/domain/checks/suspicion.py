@@ -18,7 +18,9 @@ def _beginnings(words: frozenset[str]) -> frozenset[str]:
     return frozenset(word[:length] for word in words for length in range(1, len(word) + 1))
 
 
-_SUSPICIOUS_BEGINNINGS = _beginnings(CLAIM_WORDS | WEEKDAY_WORDS)
+# These are nearly always whole words, and say nothing if they turn out to begin "added" or "took".
+_WHOLE_WORDS = frozenset({"a", "an", "to", "can"})
+_SUSPICIOUS_BEGINNINGS = _beginnings(CLAIM_WORDS | WEEKDAY_WORDS) - _WHOLE_WORDS
 _OPENING_BEGINNINGS = _beginnings(_OPENINGS | _VERB_LAST)
 
 
@@ -29,6 +31,7 @@ class Suspicion:
         self._read = 0
         self._word = ""
         self._word_start = 0
+        self._after_space = False
         self._in_opening = True
         self._held_from: int | None = None
 
@@ -47,7 +50,8 @@ class Suspicion:
     def _take(self, character: str) -> None:
         if character.isalpha():
             if not self._word:
-                self._word_start = self._read
+                # Tokens bring their space along, so it waits with the word.
+                self._word_start = self._read - self._after_space
             self._word = (self._word + character)[:MAX_WORD_CHARACTERS]
         elif self._word:
             word = fold(self._word)
@@ -57,3 +61,4 @@ class Suspicion:
                 self._held_from = 0 if self._in_opening else self._word_start
             self._in_opening &= word in _OPENINGS
             self._word = ""
+        self._after_space = character == " "
