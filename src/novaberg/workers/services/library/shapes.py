@@ -137,7 +137,7 @@ class Found(BaseModel):
 class Got(Listed):
     content: str
     state: EntryState
-    origin: str | None
+    origin: str | None = None
     versions: list[int]
 
 

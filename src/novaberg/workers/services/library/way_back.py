@@ -9,6 +9,7 @@ from functools import partial
 from uuid import UUID
 
 from novaberg.bootstrap import Backend
+from novaberg.domain.errors import UnavailableError
 from novaberg.domain.events.envelope import Draft
 from novaberg.domain.events.library import FindOutcome, FindSettled
 from novaberg.domain.events.living import Gist
@@ -24,6 +25,7 @@ from novaberg.readmodels import library, messages, plans
 from novaberg.readmodels.living import lzg
 from novaberg.readmodels.plans import Plan
 from novaberg.workers.chore import TURN, Chore
+from novaberg.workers.faults import report
 from novaberg.workers.living.promotion import PROMOTE
 from novaberg.workers.living.vectors import vectors_of
 from novaberg.workers.services.executor import Executor
@@ -48,7 +50,13 @@ def _step(backend: Backend, pair: Pair) -> bool:
     backend.projections.catch_up("library", "living", "plans")
     if (node_id := _owed(backend, pair.ref).get(pair.ref)) is None:
         return False
-    settled = _offer(backend, pair, node_id)
+    try:
+        settled = _offer(backend, pair, node_id)
+    except (ErasedMeanwhileError, UnavailableError):
+        raise  # It gave way, or the database or the embedder is down: nothing is wrong with it.
+    except Exception as error:
+        report("Placing a find in the library", error)
+        settled = FindSettled(node_id=node_id, outcome="failed", problem="fault")
     event_id = pair.derive_id("library find", node_id)
     backend.record(pair, [Draft(payload=settled, id=event_id, key_id=None, observer="assistant")])
     return True
