@@ -13,6 +13,7 @@ from pydantic_settings import BaseSettings, NoDecode, SettingsConfigDict
 from tzlocal import get_localzone_name
 
 from novaberg.domain.errors import SetupError
+from novaberg.domain.events.conversation import Mode
 
 PREFIX = "NOVABERG_"
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -55,6 +56,7 @@ class Settings(BaseSettings):
     ollama_gpu_url: str | None = None
     ollama_cpu_url: str | None = None
     timezone: str = Field(default_factory=_machine_zone)
+    mode: Mode = "fast"
     trace_days: int = Field(default=365, ge=0)
     recall_cache_mb: int = Field(default=512, gt=0)
     requests_per_minute: int = Field(default=1200, gt=0)

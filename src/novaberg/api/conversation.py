@@ -5,7 +5,6 @@ import time
 from collections.abc import AsyncIterator
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Literal
 from uuid import UUID
 
 from fastapi.concurrency import run_in_threadpool
@@ -17,11 +16,12 @@ from novaberg.api.fields import Id, PairBody, Text
 from novaberg.api.problems import RETRY_AFTER_S, ProblemError
 from novaberg.commands.messages import receive
 from novaberg.domain.errors import UnavailableError
-from novaberg.domain.events.conversation import TurnAnswered, TurnFailed
+from novaberg.domain.events.conversation import Mode, TurnAnswered, TurnFailed
 from novaberg.domain.identity import Pair
 from novaberg.ollama.connectors import Role
 from novaberg.projections.owed import Work
 from novaberg.readmodels import messages
+from novaberg.readmodels.people import mode_of
 from novaberg.readmodels.turns import ended_turn
 from novaberg.workers.live import Notice, about_reply, publish
 from novaberg.workers.turn.run import ANSWER
@@ -38,7 +38,7 @@ _STATUS_OF_FAILURE = {"internal": 500, "forgotten": 409}
 class Prompt(PairBody):
     prompt: Text
     message_id: Id | None = Field(default=None, description="a repeat gets the first outcome")
-    mode: Literal["fast"] | None = None
+    mode: Mode | None = Field(default=None, description="unset, the pair's or the default")
 
 
 @dataclass(frozen=True, slots=True)
@@ -84,6 +84,10 @@ def open_pair(caller: Caller, user_id: str, prompt: Prompt) -> Pair:
     return caller.pair(user_id, prompt)
 
 
+def mode_for(caller: Caller, pair: Pair, asked: Mode | None) -> Mode:
+    return asked or mode_of(caller.backend.view(pair)) or caller.backend.settings.mode
+
+
 def take_in(caller: Caller, pair: Pair, prompt: Prompt, sender: str | None = None) -> Accepted:
     """Listen to the pair first, or the first tokens may go by. `sender` is not told of it."""
     received = receive(
@@ -91,7 +95,7 @@ def take_in(caller: Caller, pair: Pair, prompt: Prompt, sender: str | None = Non
         pair,
         prompt.prompt,
         caller_id=prompt.message_id,
-        mode=prompt.mode or "fast",
+        mode=mode_for(caller, pair, prompt.mode),
         actor=caller.actor,
     )
     public_id = prompt.message_id or str(received.message_id)

@@ -8,15 +8,17 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from novaberg.api.access import Reader
+from novaberg.api.plan_shapes import ObservationOut, PlanOut, observation_out, plan_out
 from novaberg.api.shapes import FactOut, facts_out
 from novaberg.domain.errors import NotFoundError
 from novaberg.domain.events.conversation import ModelCall, StageRun, TurnAnswered, TurnFailed
+from novaberg.domain.events.plans import StepObserved
 from novaberg.domain.facts.proposals import Stance
 from novaberg.domain.facts.validity import Statement
-from novaberg.readmodels import messages
+from novaberg.readmodels import messages, plans
 from novaberg.readmodels.fakten import Fakten, readings_of
 from novaberg.readmodels.provenance import Loss, provenance
-from novaberg.readmodels.turns import ended_turn
+from novaberg.readmodels.turns import EndedTurn, endings
 
 Step = Literal["stated", "confirmed", "superseded", "ended", "retracted", "reread"]
 
@@ -71,6 +73,9 @@ class TurnOut(BaseModel):
     fact_ids: list[UUID] = []
     facts: list[FactOut] = Field(default=[], description="as they were known then")
     calls: list[CallOut] = []
+    plans: list[PlanOut] = Field(default=[], description="those that it made or resumed")
+    steps: list[ObservationOut] = Field(default=[], description="what it observed of them")
+    continuations: list["TurnOut"] = []
 
 
 def why_believed(reader: Reader, fact_id: UUID) -> WhyOut:
@@ -105,10 +110,24 @@ def why_believed(reader: Reader, fact_id: UUID) -> WhyOut:
 
 
 def how_answered(reader: Reader, turn_id: UUID) -> TurnOut:
-    ended = ended_turn(reader.backend.log, reader.view.pair_ref, turn_id)
-    if ended is None:
+    parts = [
+        _part(reader, one) for one in endings(reader.backend.log, reader.view.pair_ref, turn_id)
+    ]
+    if not parts:
         raise NotFoundError("This pair has no such turn. Take turn_id from a chat answer.")
-    ending = ended.ending
+    shown, *shown.continuations = parts
+    found = plans.of_turn(reader.view, turn_id)
+    observed = [
+        one for plan in found for one in plan.of_kind(StepObserved) if one.turn_id == turn_id
+    ]
+    shown.plans = [plan_out(plan, reader.then, reader.local) for plan in found]
+    shown.steps = [observation_out(one, reader.local) for one in observed]
+    shown.calls += [_call(reader, call) for one in observed for call in one.payload.calls]
+    return shown
+
+
+def _part(reader: Reader, ended: EndedTurn) -> TurnOut:
+    ending, turn_id = ended.ending, ended.id
     recalled = ending.recalled if isinstance(ending, TurnAnswered) else ()
     said = messages.by_id(reader.view, [*ending.message_ids, *recalled])
     asked, memories = (

@@ -3,7 +3,7 @@
 from novaberg.commands.context import Context
 from novaberg.domain.errors import InvalidInputError, NotFoundError
 from novaberg.domain.events.envelope import Draft
-from novaberg.domain.events.people import UserConfigured
+from novaberg.domain.events.people import PairConfigured, UserConfigured
 from novaberg.domain.identity import Pair
 from novaberg.eventstore.erasure import destroy_message, destroy_user
 from novaberg.readmodels.messages import by_public_id
@@ -15,6 +15,12 @@ def configure(context: Context, user_id: str, settings: UserConfigured, actor: s
         raise InvalidInputError("timezone is not an IANA name. Give one such as Europe/Berlin.")
     draft = Draft(payload=settings, key_id=None, observer="user", actor=actor)
     return context.record(context.keys.ensure_user(user_id), [draft])
+
+
+def configure_pair(context: Context, pair: Pair, settings: PairConfigured, actor: str) -> int:
+    return context.record(
+        pair, [Draft(payload=settings, key_id=None, observer="user", actor=actor)]
+    )
 
 
 def forget(context: Context, pair: Pair, public_id: str, actor: str) -> int:

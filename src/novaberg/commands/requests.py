@@ -7,7 +7,7 @@ from uuid import UUID, uuid4
 
 from novaberg.commands.context import Context
 from novaberg.commands.messages import message_draft
-from novaberg.domain.events.conversation import MessageSaid, ReplyOptions, ReplyRequested
+from novaberg.domain.events.conversation import MessageSaid, Mode, ReplyOptions, ReplyRequested
 from novaberg.domain.events.envelope import Draft
 from novaberg.domain.front_ends import Brief, Chat, Spoken
 from novaberg.domain.identity import Pair
@@ -27,6 +27,7 @@ class Ask:
 
     chat: Chat
     options: ReplyOptions
+    mode: Mode | None = None
     chat_id: str | None = None
     message_id: str | None = None
 
@@ -139,7 +140,7 @@ class _Intake:
             channel="chat",
             caller_id=caller_id,
             conversation=self._ask.chat_id,
-            mode="fast",
+            mode=self._ask.mode,
         )
         return message_draft(self._pair, said, self._actor)
 

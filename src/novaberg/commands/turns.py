@@ -10,14 +10,25 @@ from novaberg.domain.identity import Pair
 
 
 def end_turn(
-    context: Context, pair: Pair, turn_id: UUID, ending: TurnEnded, results: Sequence[Draft] = ()
+    context: Context,
+    pair: Pair,
+    turn_id: UUID,
+    ending: TurnEnded,
+    results: Sequence[Draft] = (),
+    continuation: int = 0,
 ) -> int:
     """The turn's stream takes one ending, so of two workers that ran it only one is heard.
 
+    Each continuation has one more.
     `results` are recorded with it: the reply, and what the stages have decided.
     """
     draft = Draft(
-        payload=ending, stream=turn_id, key_id=None, observer="assistant", turn_id=turn_id
+        payload=ending,
+        stream=turn_id,
+        version=1 + continuation,
+        key_id=None,
+        observer="assistant",
+        turn_id=turn_id,
     )
     return context.record(pair, [draft, *results])
 

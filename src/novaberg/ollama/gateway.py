@@ -97,15 +97,18 @@ class Gateway:
         give_way: Callable[[], bool] | None = None,
         sampling: Sampling | None = None,
         json_schema: Mapping[str, Any] | None = None,
+        think: bool | None = None,
     ) -> Completion:
         """Free text. Only the chat role streams: background text may need a second attempt, and
         reaches `on_token` in one piece. `max_tokens` defaults to the connector's `reply_tokens`,
-        and `sampling` overrides the connector's. The caller checks text that has a `json_schema`.
+        and `sampling` and `think` override its own. The caller checks text with a `json_schema`.
         """
         watch = Watch(timeout_s, give_way)
         request = self._request(role, messages, temperature, max_tokens)
         meter = self._meter(role, caller, turn_id)
         request = replace(request, json_schema=json_schema)
+        if think is not None:
+            request = replace(request, spec=request.spec.model_copy(update={"think": think}))
         if sampling:
             merged = request.spec.sampling.overridden_by(sampling)
             request = replace(request, spec=request.spec.model_copy(update={"sampling": merged}))

@@ -12,7 +12,7 @@ MESSAGES = Table(
     """
     id uuid PRIMARY KEY, caller_id text, role text NOT NULL, text text NOT NULL,
     text_hash bytea NOT NULL, said_at timestamptz NOT NULL, zone text NOT NULL,
-    channel text NOT NULL, name text, conversation text, turn_id uuid
+    channel text NOT NULL, name text, conversation text, turn_id uuid, mode text
     """,
     [
         "(pair_ref, position)",
@@ -38,7 +38,7 @@ def _said(rows: Rows, event: Event, said: MessageSaid) -> None:
         id=event.id,
         text_hash=hashlib.sha256(said.text.encode()).digest(),
         turn_id=event.turn_id,
-        **said.model_dump(exclude={"mode"}),
+        **said.model_dump(),
     )
 
 

@@ -7,6 +7,7 @@ from novaberg.domain.events.conversation import (
     MessageSaid,
     ReplyRequested,
     TurnAnswered,
+    TurnContinued,
     TurnEnded,
     TurnFailed,
 )
@@ -22,7 +23,7 @@ class Work(StrEnum):
     MODEL = "model"
 
 
-# For a reply that is asked for again, `message_id` is the id of that request.
+# For a reply that is asked for again or continued, `message_id` is the id of that event.
 OWED = Table(
     "owed",
     "work text NOT NULL, message_id uuid NOT NULL, PRIMARY KEY (message_id, work)",
@@ -32,8 +33,7 @@ OWED = Table(
 REQUESTS = Table(
     "reply_requests",
     """
-    owed_id uuid PRIMARY KEY, id uuid NOT NULL, message_id uuid NOT NULL, place uuid NOT NULL,
-    near uuid NOT NULL
+    owed_id uuid PRIMARY KEY, id uuid NOT NULL, message_id uuid NOT NULL, place uuid, near uuid
     """,
     ["(pair_ref, place)", "(near)", "(message_id)"],
 )
@@ -53,6 +53,12 @@ def _requested(rows: Rows, event: Event, requested: ReplyRequested) -> None:
     rows.insert(REQUESTS, event, owed_id=owed_id, id=event.id, **columns)
     if requested.again:
         rows.insert(OWED, event, work=Work.REPLY, message_id=owed_id)
+
+
+def _continued(rows: Rows, event: Event, continued: TurnContinued) -> None:
+    ids = {"owed_id": event.id, "id": event.id, "message_id": continued.message_ids[0]}
+    rows.insert(REQUESTS, event, **ids, place=None, near=None)
+    rows.insert(OWED, event, work=Work.REPLY, message_id=event.id)
 
 
 def _turn_ended(rows: Rows, event: Event, ended: TurnEnded) -> None:
@@ -75,6 +81,7 @@ PROJECTION = Projection(
     {
         MessageSaid: _said,
         ReplyRequested: _requested,
+        TurnContinued: _continued,
         TurnAnswered: _turn_ended,
         TurnFailed: _turn_ended,
         MessageRead: _read,

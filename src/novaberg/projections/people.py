@@ -1,12 +1,13 @@
 """Each user's settings over time, and the URL tokens that are valid."""
 
 from novaberg.domain.events.envelope import Event
-from novaberg.domain.events.people import TokenIssued, TokenRevoked, UserConfigured
+from novaberg.domain.events.people import PairConfigured, TokenIssued, TokenRevoked, UserConfigured
 from novaberg.projections.projection import Projection, Rows, Table
 
 USER_SETTINGS = Table(
     "user_settings", "language text, timezone text", ["(user_ref, position)"], owner="user_ref"
 )
+PAIR_SETTINGS = Table("pair_settings", "mode text", ["(pair_ref, position)"])
 URL_TOKENS = Table(
     "url_tokens",
     "id uuid PRIMARY KEY, scope text NOT NULL, token_hash text NOT NULL, issuer text NOT NULL",
@@ -16,6 +17,10 @@ URL_TOKENS = Table(
 
 def _configured(rows: Rows, event: Event, configured: UserConfigured) -> None:
     rows.insert(USER_SETTINGS, event, **configured.model_dump())
+
+
+def _pair_configured(rows: Rows, event: Event, configured: PairConfigured) -> None:
+    rows.insert(PAIR_SETTINGS, event, **configured.model_dump())
 
 
 def _issued(rows: Rows, event: Event, issued: TokenIssued) -> None:
@@ -29,6 +34,11 @@ def _revoked(rows: Rows, event: Event, revoked: TokenRevoked) -> None:
 PROJECTION = Projection(
     "people",
     1,
-    [USER_SETTINGS, URL_TOKENS],
-    {UserConfigured: _configured, TokenIssued: _issued, TokenRevoked: _revoked},
+    [USER_SETTINGS, PAIR_SETTINGS, URL_TOKENS],
+    {
+        UserConfigured: _configured,
+        PairConfigured: _pair_configured,
+        TokenIssued: _issued,
+        TokenRevoked: _revoked,
+    },
 )

@@ -8,8 +8,8 @@ from novaberg.projections.projection import Projection, Rows, Table
 
 PLANS = Table(
     "plans",
-    "id uuid PRIMARY KEY, origin text NOT NULL, actor text NOT NULL, turn_id uuid, plan jsonb NOT NULL",
-    ["(pair_ref, position)", "(turn_id)"],
+    "id uuid PRIMARY KEY, actor text NOT NULL, turn_id uuid, schedule text, plan jsonb NOT NULL",
+    ["(pair_ref, position)", "(turn_id)", "(pair_ref, known_at) WHERE schedule IS NOT NULL"],
 )
 # `type` is the event's name.
 STEPS = Table(
@@ -24,7 +24,7 @@ PHRASES = Table("confirmed_phrases", "tool text NOT NULL, phrase text NOT NULL",
 
 
 def _made(rows: Rows, event: Event, made: PlanMade) -> None:
-    about = {"origin": made.origin, "actor": event.actor, "turn_id": event.turn_id}
+    about = {"schedule": made.schedule, "actor": event.actor, "turn_id": event.turn_id}
     rows.insert(PLANS, event, id=event.id, plan=Jsonb(made.model_dump(mode="json")), **about)
 
 

@@ -10,13 +10,19 @@ TURN_MESSAGES = Table(
     ["(pair_ref, position)"],
 )
 
+FOREIGN = Table("foreign_replies", "id uuid PRIMARY KEY", ["(pair_ref)"])
+
 
 def _ended(rows: Rows, event: Event, ended: TurnEnded) -> None:
     reply_id = ended.reply_id if isinstance(ended, TurnAnswered) else None
+    if isinstance(ended, TurnAnswered) and ended.foreign:
+        rows.insert(FOREIGN, event, id=reply_id)
     for owed_id in ended.owed_ids:
         rows.insert(
             TURN_MESSAGES, event, message_id=owed_id, turn_id=event.turn_id, reply_id=reply_id
         )
 
 
-PROJECTION = Projection("turns", 1, [TURN_MESSAGES], {TurnAnswered: _ended, TurnFailed: _ended})
+PROJECTION = Projection(
+    "turns", 1, [TURN_MESSAGES, FOREIGN], {TurnAnswered: _ended, TurnFailed: _ended}
+)

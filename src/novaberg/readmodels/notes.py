@@ -28,7 +28,7 @@ def all_notes(view: View) -> list[Note]:
     ):
         lines[row["note_id"]].append(NoteLine(row["id"], row["text"]))
         note = fields[row["note_id"]]
-        note["changed_at"] = max(note.get("changed_at", row["known_at"]), row["known_at"])
+        note["changed_at"] = max(note.setdefault("changed_at", row["known_at"]), row["known_at"])
     # What is left of a note whose name was forgotten lasts as long as it has lines.
     notes = [
         Note(id=note_id, lines=tuple(lines[note_id]), **note)

@@ -5,9 +5,11 @@ from datetime import datetime
 from uuid import UUID
 from zoneinfo import ZoneInfo
 
+from novaberg.domain.events.conversation import Mode
 from novaberg.domain.instants import END_OF_TIME
 from novaberg.domain.text.language import Language
 from novaberg.eventstore.database import Database
+from novaberg.readmodels.view import View
 
 
 @dataclass(frozen=True, slots=True)
@@ -29,3 +31,12 @@ def preferences(
     if row is None:
         return Preferences(default_zone)
     return Preferences(ZoneInfo(row["timezone"] or default_zone.key), row["language"])
+
+
+def mode_of(view: View) -> Mode | None:
+    """The pair's own choice, if it has made one."""
+    rows = view.rows(
+        "SELECT mode FROM pair_settings WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s"
+        " ORDER BY position DESC LIMIT 1"
+    )
+    return rows[0]["mode"] if rows else None

@@ -4,17 +4,20 @@ from collections import defaultdict
 from collections.abc import Collection
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
+from itertools import takewhile
 from typing import Generic, TypeVar
 from uuid import UUID
 
 from novaberg.domain.events.envelope import PAYLOAD_TYPES, Payload
 from novaberg.domain.events.plans import PlanMade, QuestionAnswered, StepObserved
 from novaberg.domain.services.policy import CONFIRMATIONS_FOR_KEYWORD
+from novaberg.eventstore.database import Database
 from novaberg.readmodels.view import View
 
 CHAT_QUESTION_LASTS = timedelta(seconds=300)
 # A program's question may have to find its way to the person first.
 OTHER_QUESTION_LASTS = timedelta(days=1)
+MAX_UNCLEAR_ANSWERS = 2
 
 P = TypeVar("P", bound=Payload)
 
@@ -67,12 +70,43 @@ class Plan:
         lasts = CHAT_QUESTION_LASTS if self.made.origin == "turn" else OTHER_QUESTION_LASTS
         return self.question.known_at + lasts if self.question else None
 
+    @property
+    def unclear_answers(self) -> int:
+        """In a row, to the open question."""
+        answers = (one.payload for one in reversed(self.of_kind(QuestionAnswered)))
+        return len(list(takewhile(lambda one: one.answer == "unclear" or one.gave_value, answers)))
+
     def waits(self, now: datetime) -> bool:
         return self.lapses_at is not None and now < self.lapses_at
 
 
 def by_id(view: View, plan_id: UUID) -> Plan | None:
     return next(iter(_plans(view, [plan_id])), None)
+
+
+def any_of_pair(view: View) -> bool:
+    return bool(view.rows("SELECT id FROM plans WHERE pair_ref = %(pair)s LIMIT 1"))
+
+
+def any_foreign(view: View, reply_ids: Collection[UUID]) -> bool:
+    """Whether one of the replies drew on a file or a web page."""
+    query = "SELECT id FROM foreign_replies WHERE id = ANY(%(ids)s) LIMIT 1"
+    return bool(view.rows(query, ids=list(reply_ids)))
+
+
+def pairs_without(
+    database: Database, schedule: str, since: datetime, among: Collection[UUID] | None
+) -> list[UUID]:
+    """Those for which the schedule has not been kept since then."""
+    rows = database.rows(
+        """
+        SELECT ref FROM pairs WHERE (%(all)s OR ref = ANY(%(among)s::uuid[])) AND NOT EXISTS (
+            SELECT FROM plans WHERE pair_ref = ref AND schedule = %(tool)s AND known_at >= %(since)s
+        )
+        """,
+        {"all": among is None, "among": list(among or ()), "tool": schedule, "since": since},
+    )
+    return [row["ref"] for row in rows]
 
 
 def page(view: View, before: int | None, limit: int) -> list[Plan]:

@@ -5,16 +5,18 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
+from novaberg.domain.events.conversation import Mode
 from novaberg.projections.owed import Work
-from novaberg.readmodels.messages import COLUMNS, Message
+from novaberg.readmodels.messages import COLUMNS, Message, stands
 from novaberg.readmodels.view import View
 
 
 @dataclass(frozen=True, slots=True)
 class Waiting:
-    """With `request_id`, a front end asked for the reply."""
+    """With `request_id`, a front end asked for the reply, or a turn to go on."""
 
     message: Message
+    mode: Mode | None
     request_id: UUID | None
 
 
@@ -32,7 +34,7 @@ def waiting(view: View, limit: int) -> list[Waiting]:
     """Oldest first."""
     rows = view.rows(
         f"""
-        SELECT {COLUMNS}, r.id AS request_id FROM (
+        SELECT {COLUMNS}, m.mode, r.id AS request_id FROM (
             SELECT message_id AS id, position FROM owed
             WHERE pair_ref = %(pair)s AND work = %(work)s ORDER BY position LIMIT %(limit)s
         ) o LEFT JOIN reply_requests r ON r.owed_id = o.id,
@@ -42,7 +44,10 @@ def waiting(view: View, limit: int) -> list[Waiting]:
         work=Work.REPLY,
         limit=limit,
     )
-    return [Waiting(request_id=row.pop("request_id"), message=Message(**row)) for row in rows]
+    return [
+        Waiting(request_id=row.pop("request_id"), mode=row.pop("mode"), message=Message(**row))
+        for row in rows
+    ]
 
 
 def last(view: View, column: Literal["place", "near"], value: UUID) -> Earlier | None:
@@ -61,11 +66,12 @@ def last(view: View, column: Literal["place", "near"], value: UUID) -> Earlier |
 
 
 def replies_to(view: View, message_id: UUID) -> list[UUID]:
-    """Of all the turns that answered a front end's message, oldest first."""
+    """Those to a front end's message that still stand."""
     rows = view.rows(
-        """
+        f"""
         SELECT t.reply_id FROM reply_requests r JOIN turn_messages t ON t.message_id = r.owed_id
-        WHERE r.message_id = %(id)s AND t.reply_id IS NOT NULL ORDER BY t.position
+        WHERE r.message_id = %(id)s AND t.reply_id IS NOT NULL AND {stands("t.reply_id")}
+        ORDER BY t.position
         """,
         id=message_id,
     )

@@ -171,6 +171,22 @@ def ready(view: View, due: Due, limit: int) -> list[Message]:
     return [Message(**row) for row in rows]
 
 
+def owed_through(view: View, position: int, limit: int) -> list[Message]:
+    """The newest of the chat's messages that are owed, answered or not, oldest first."""
+    rows = view.rows(
+        f"""
+        SELECT {COLUMNS} FROM (
+            SELECT id FROM sachlage_owed WHERE pair_ref = %(pair)s AND due = %(due)s
+                AND position <= %(position)s ORDER BY position DESC LIMIT %(limit)s
+        ) o JOIN messages m USING (id) ORDER BY m.position
+        """,
+        due=Due.CHAT,
+        position=position,
+        limit=limit,
+    )
+    return [Message(**row) for row in rows]
+
+
 def is_ingested(view: View, position: int) -> bool:
     """Whether the ingested messages up to that position have been taken in."""
     return not view.rows(

@@ -1,6 +1,7 @@
 """How a turn ended, from its stream in the log."""
 
-from dataclasses import dataclass
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
 from datetime import datetime
 from uuid import UUID
 
@@ -20,12 +21,17 @@ class EndedTurn:
 
 
 def ended_turn(log: EventLog, pair_ref: UUID, turn_id: UUID) -> EndedTurn | None:
+    return next(endings(log, pair_ref, turn_id), None)
+
+
+def endings(log: EventLog, pair_ref: UUID, turn_id: UUID) -> Iterator[EndedTurn]:
+    """The turn's own, and then those of its continuations."""
     for event in log.load([turn_id]):
         ending = event.payload
         if event.pair_ref != pair_ref or not isinstance(ending, TurnEnded):
             continue
+        ended = EndedTurn(turn_id, ending, None, event.position, event.known_at)
         for said in log.load([ending.reply_id]) if isinstance(ending, TurnAnswered) else ():
             if isinstance(said.payload, MessageSaid):
-                return EndedTurn(turn_id, ending, said.payload.text, said.position, event.known_at)
-        return EndedTurn(turn_id, ending, None, event.position, event.known_at)
-    return None
+                ended = replace(ended, reply=said.payload.text, position=said.position)
+        yield ended

@@ -3,6 +3,8 @@
 from novaberg.workers import living, model_reading, sachlage
 from novaberg.workers.embedding import EMBED
 from novaberg.workers.reading import READ_BY_RULES
+from novaberg.workers.services import library
+from novaberg.workers.services.schedules import SCHEDULED
 from novaberg.workers.summary import SUMMARISE
 from novaberg.workers.turn.run import ANSWER
 
@@ -16,5 +18,7 @@ CHORES = {
         *model_reading.CHORES,
         *sachlage.CHORES,
         *living.CHORES,
+        *library.CHORES,
+        SCHEDULED,
     )
 }

@@ -25,6 +25,7 @@ def about_reply(ending: TurnAnswered) -> Notice:
     }
     return {
         "origin": ending.origin,
+        "momentum": ending.momentum,
         "usage": usage,
         "cut_off": ending.cut_off,
         "supersedes": [str(reply_id) for reply_id in ending.supersedes],

@@ -19,6 +19,7 @@ from novaberg.workers.jobs.backup import schedule_backup
 from novaberg.workers.jobs.reembed import follow_setting, watch_embedder
 from novaberg.workers.living.daily import run_daily
 from novaberg.workers.queues import Queues
+from novaberg.workers.services.registry import registry_of
 
 WorkerKind = Literal["gpu", "cpu"]
 
@@ -36,6 +37,7 @@ GRACE_ON_STOP_MS = 3000
 
 @contextmanager
 def running_worker(backend: Backend, kind: WorkerKind) -> Iterator[None]:
+    registry_of(backend)
     with ExitStack() as stack:
         workers: list[Worker] = []
         stack.callback(_stop, workers)

@@ -6,7 +6,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field
 
 from novaberg.api.fields import Id, repaired
 from novaberg.domain.errors import InvalidInputError
-from novaberg.domain.events.conversation import ReplyOptions
+from novaberg.domain.events.conversation import Mode, ReplyOptions
 from novaberg.domain.front_ends import Sent
 
 MAX_STOPS = 64
@@ -60,6 +60,7 @@ class CompletionRequest(BaseModel):
     model: Id = Field(description="the character")
     messages: list[MessageIn] = Field(min_length=1)
     user: Id | None = Field(default=None, description="the person, under an admin key")
+    mode: Mode | None = Field(default=None, description="unset, the pair's or the default")
     stream: bool | None = None
     stream_options: StreamOptions | None = None
     max_tokens: _Count | None = None

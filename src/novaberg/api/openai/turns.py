@@ -1,12 +1,13 @@
 """A completion that is a turn of the pair's talk."""
 
 from contextlib import ExitStack
+from dataclasses import replace
 from uuid import UUID
 
 from fastapi.concurrency import run_in_threadpool
 
 from novaberg.api.access import Caller
-from novaberg.api.conversation import Accepted, call_for_turn, follow, problem_of
+from novaberg.api.conversation import Accepted, call_for_turn, follow, mode_for, problem_of
 from novaberg.api.hub import Hub
 from novaberg.api.openai.answers import Ending, Pieces
 from novaberg.commands.requests import Ask, request_reply
@@ -34,6 +35,7 @@ async def take_turn(caller: Caller, hub: Hub, pair: Pair, ask: Ask) -> tuple[UUI
 
 
 def _take_in(caller: Caller, pair: Pair, ask: Ask) -> Accepted:
+    ask = replace(ask, mode=mode_for(caller, pair, ask.mode))
     made = request_reply(caller.backend, caller.backend.traces, pair, ask, caller.actor)
     accepted = Accepted(
         pair, made.owed_id, made.public_id, made.position, made.again, turn_id(pair, made.owed_id)

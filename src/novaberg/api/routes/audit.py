@@ -72,7 +72,7 @@ def why(read: Reading, fact_id: UUID, wants_csv: WantsCsv) -> WhyOut | Response:
 @router.get("/turns/{turn_id}", response_model=TurnOut)
 def turn(read: Reading, turn_id: UUID, wants_csv: WantsCsv) -> TurnOut | Response:
     """How a reply came about: each stage, what was recalled, and the exact prompt."""
-    shown = how_answered(read.open("messages", "fakten", "timeline"), turn_id)
+    shown = how_answered(read.open("messages", "fakten", "timeline", "plans"), turn_id)
     return as_csv("turn", _TURN_COLUMNS, lambda _: (_parts(shown), None)) if wants_csv else shown
 
 
@@ -110,6 +110,8 @@ def _parts(shown: TurnOut) -> Iterator[Row]:
     for fact in shown.facts:
         text = f"{fact.subject} {fact.relation} {fact.object}"
         yield {"part": "fact", "name": str(fact.id), "outcome": fact.status, "text": text}
+    for step in shown.steps:
+        yield {"part": "step", "name": step.tool, "text": step.statement} | step.model_dump()
     for call in shown.calls:
         yield {"part": "call", "name": call.model, "ms": call.total_ms} | call.model_dump()
         for message in call.trace["prompt"] if call.trace else ():

@@ -14,7 +14,8 @@ from novaberg.domain.events.operations import Reembed
 from novaberg.ollama.connectors import Role
 from novaberg.ollama.embedders.admitted import EmbedderChangedError
 from novaberg.workers.chores import CHORES
-from novaberg.workers.faults import REDIS_DOWN
+from novaberg.workers.faults import REDIS_DOWN, report
+from novaberg.workers.services.registry import registry_of
 
 router = APIRouter(tags=["admin"])
 
@@ -39,6 +40,7 @@ class Health(BaseModel):
     embedder: Part
     chat: Part
     jobs: Part
+    services: Part
 
 
 @router.get("/health", responses={503: {"model": Health}})
@@ -52,6 +54,7 @@ def health(caller: Calling, response: Response) -> Health:
         "embedder": _embedder,
         "chat": _chat,
         "jobs": _jobs,
+        "services": _services,
     }
     parts: dict[str, Part] = {}
     for name, check in checks.items():
@@ -127,6 +130,23 @@ def _jobs(caller: Caller) -> Part:
         if backup.state == "failed":
             return _down("The last backup failed. `novaberg jobs` says why.")
     return Part(detail=", ".join(running) or None)
+
+
+def _services(caller: Caller) -> Part:
+    registry = registry_of(caller.backend)
+    problems = [
+        f"The plugin {name} is left out: see `novaberg services`." for name in registry.faults
+    ]
+    working = []
+    for service in registry.services.values():
+        try:
+            parts = service.health(caller.backend) if service.health else {}
+        except Exception as error:
+            parts = {"health": report(f"The health of {service.name}", error)}
+        problems += [f"{service.name} {part}: {text}" for part, text in parts.items() if text]
+        working += [f"{service.name} {part}: ok" for part, text in parts.items() if not text]
+    detail = "; ".join([*problems, *working]) or None
+    return Part(status="down" if problems else "ok", detail=detail)
 
 
 def _chat(caller: Caller) -> Part:

@@ -58,7 +58,9 @@ async def complete(
         pair = await run_in_threadpool(caller.pair, _required(user_id), named)
         chat_id = _told(hints.x_novaberg_chat_id) or _trusted(caller, hints.x_openwebui_chat_id)
         message_id = _told(hints.x_novaberg_message_id)
-        ask = Ask(chat=chat, options=options, chat_id=chat_id, message_id=message_id)
+        ask = Ask(
+            chat=chat, options=options, mode=body.mode, chat_id=chat_id, message_id=message_id
+        )
         turn_id, pieces = await take_turn(caller, request.app.state.hub, pair, ask)
     created = int(caller.now.timestamp())
     heading = Heading(id=f"chatcmpl-{turn_id or uuid4()}", created=created, model=body.model)

@@ -9,11 +9,12 @@ from pydantic import BaseModel, Field
 
 from novaberg.api.access import NOBODY, Calling, Reading
 from novaberg.api.fields import PairBody, Recorded, ShortText
-from novaberg.commands.people import configure
+from novaberg.commands.people import configure, configure_pair
 from novaberg.commands.tokens import issue_token, revoke_token
-from novaberg.domain.events.people import TokenScope, UserConfigured
+from novaberg.domain.events.conversation import Mode
+from novaberg.domain.events.people import PairConfigured, TokenScope, UserConfigured
 from novaberg.domain.text.language import Language
-from novaberg.readmodels.people import preferences
+from novaberg.readmodels.people import mode_of, preferences
 from novaberg.readmodels.tokens import valid_tokens
 
 router = APIRouter(tags=["people"])
@@ -22,6 +23,14 @@ router = APIRouter(tags=["people"])
 class UserSettings(BaseModel):
     language: Language | None = Field(default=None, description="unset, the one that they write in")
     timezone: ShortText | None = Field(default=None, description="unset, NOVABERG_TIMEZONE")
+
+
+class PairSettings(BaseModel):
+    mode: Mode | None = Field(default=None, description="unset, NOVABERG_MODE")
+
+
+class PairSettingsIn(PairSettings, PairBody):
+    pass
 
 
 class TokenIn(PairBody):
@@ -59,6 +68,18 @@ def put_settings(user_id: str, body: UserSettings, caller: Calling) -> Recorded:
     """They hold for all of the user's characters, and for what is said from now on."""
     settings = UserConfigured(**body.model_dump())
     return Recorded(position=configure(caller.backend, user_id, settings, caller.actor))
+
+
+@router.get("/pairs/{user_id}/settings")
+def get_pair_settings(read: Reading) -> PairSettings:
+    return PairSettings(mode=mode_of(read.open("people").view) or read.caller.backend.settings.mode)
+
+
+@router.put("/pairs/{user_id}/settings")
+def put_pair_settings(user_id: str, body: PairSettingsIn, caller: Calling) -> Recorded:
+    """They hold for the messages from now on that do not choose for themselves."""
+    pair, settings = caller.pair(user_id, body), PairConfigured(mode=body.mode)
+    return Recorded(position=configure_pair(caller.backend, pair, settings, caller.actor))
 
 
 @router.post("/tokens/{user_id}", status_code=201)

@@ -58,7 +58,7 @@ class _Ordered(PairBody):
 
 
 class CallIn(_Ordered):
-    arguments: Arguments = {}
+    arguments: Arguments = Field(default_factory=dict)
 
 
 class StepIn(BaseModel):

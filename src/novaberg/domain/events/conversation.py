@@ -9,6 +9,8 @@ from novaberg.domain.values import Value
 
 # `chat` was said to or by the character here; `ingest` is only to be remembered.
 Channel = Literal["chat", "ingest"]
+Mode = Literal["fast", "deliberate"]
+Momentum = Literal["low", "mid", "high"]
 
 
 class MessageSaid(Payload):
@@ -70,6 +72,7 @@ class ModelCall(Value):
     output_tokens: int
     first_token_ms: float
     total_ms: float
+    stage: str | None = None
 
 
 class StageRun(Value):
@@ -84,7 +87,7 @@ class StageRun(Value):
 class TurnEnded(Payload):
     """Holds no conversation content, so that it outlasts a forgotten message.
 
-    `again_for` is the request on which the message, which has had a turn, got this one.
+    `again_for` is the request or continuation on which the message got this further ending.
     """
 
     message_ids: tuple[UUID, ...]
@@ -100,11 +103,15 @@ class TurnEnded(Payload):
 
 
 class TurnAnswered(TurnEnded):
+    """A `foreign` reply drew on a file or a web page."""
+
     event_name = "turn.answered"
 
     reply_id: UUID
     supersedes: tuple[UUID, ...] = ()
     cut_off: bool = False
+    foreign: bool = False
+    momentum: Momentum | None = None
     recalled: tuple[UUID, ...] = ()
     facts: tuple[UUID, ...] = ()
     calls: tuple[ModelCall, ...] = ()
@@ -115,6 +122,16 @@ class TurnFailed(TurnEnded):
 
     code: str
     detail: str
+
+
+class TurnContinued(Payload):
+    """The turn has asked to go on, for the `number`th time, after its reply is out."""
+
+    event_name = "turn.continued"
+
+    message_ids: tuple[UUID, ...]
+    number: int
+    reasons: tuple[str, ...]
 
 
 class SessionCondensed(Payload):

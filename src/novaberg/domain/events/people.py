@@ -3,6 +3,7 @@
 from typing import Literal
 from uuid import UUID
 
+from novaberg.domain.events.conversation import Mode
 from novaberg.domain.events.envelope import Payload
 from novaberg.domain.text.language import Language
 
@@ -16,6 +17,14 @@ class UserConfigured(Payload):
 
     language: Language | None = None
     timezone: str | None = None
+
+
+class PairConfigured(Payload):
+    """The pair's settings from now on. None leaves the choice to the instance."""
+
+    event_name = "pair.configured"
+
+    mode: Mode | None = None
 
 
 class TokenIssued(Payload):

@@ -32,6 +32,7 @@ class PlanMade(Payload):
     """The event's id is the plan's. `request` holds the person's first wording.
 
     `by_model` steps were proposed by a model, which with `exposed` had seen file or web text.
+    `schedule` names the tool whose schedule it keeps.
     """
 
     event_name = "plan.made"
@@ -44,6 +45,7 @@ class PlanMade(Payload):
     request: str | None = None
     by_model: tuple[str, ...] = ()
     exposed: bool = False
+    schedule: str | None = None
 
 
 class Option(Value):

@@ -15,13 +15,14 @@ MIN_PART_CHARACTERS = 4
 # Words that name no day give the same clock time on another day when they are said later.
 _SAID_LATER = (timedelta(days=1), timedelta(days=2))
 _NAMES_A_DAY = re.compile(
-    r"\b(?:to(?:day|night|morrow)|heute|(?:ueber)?morgen|in|days?|weeks?|tage?n?|wochen?)\b"
+    r"\b(?:to(?:day|night|morrow)|heute|(?:ueber)?morgen|days?|weeks?|hours?|minutes?"
+    r"|tage?n?|wochen?|stunden?|minuten?)\b"
 )
 _GENERIC = re.compile(r"(?:s?termine?|\bappointments?|\bentry|\beintrag|\bevent)\b")
 
 
 def titled(entries: Sequence[Entry], words: str) -> list[Entry]:
-    """Those with just this title; else those whose title has all the words, or is much like them."""
+    """Those with just this title; else with all the words in it; else with one much like it."""
     core = _core(words)
     parts = content_words(split_words(core), None)
     if not parts:

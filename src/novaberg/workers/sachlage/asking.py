@@ -56,11 +56,18 @@ class Analyst:
     """Serves one update, and keeps its `calls` for the record."""
 
     def __init__(
-        self, backend: Backend, pair: Pair, language: Language, turn_id: UUID | None
+        self,
+        backend: Backend,
+        pair: Pair,
+        language: Language,
+        turn_id: UUID | None,
+        *,
+        in_turn: bool,
     ) -> None:
         self._backend = backend
         self._pair = pair
         self._turn_id = turn_id
+        self._give_way = None if in_turn else partial(a_turn_waits, backend)
         self.language = language
         self.calls: list[ModelCall] = []
 
@@ -134,7 +141,7 @@ class Analyst:
             temperature=0,
             max_tokens=max_tokens,
             timeout_s=timeout_s,
-            give_way=partial(a_turn_waits, backend),
+            give_way=self._give_way,
         )
         self.calls.append(
             traced(backend, self._pair, Role.ANALYSIS, blocks, prompt, answer.completion, sources)

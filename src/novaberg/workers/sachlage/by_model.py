@@ -9,7 +9,7 @@ from novaberg.bootstrap import Backend
 from novaberg.commands.clarifications import Clarifier
 from novaberg.commands.sachlage import hand_over, picture_drafts, work_done
 from novaberg.domain.errors import UnavailableError
-from novaberg.domain.events.conversation import StageRun
+from novaberg.domain.events.conversation import ModelCall, StageRun
 from novaberg.domain.events.envelope import Draft
 from novaberg.domain.events.sachlage import Matter, Picture, SachlageDrawn
 from novaberg.domain.facts.names import value_key
@@ -33,6 +33,7 @@ from novaberg.workers.faults import report
 from novaberg.workers.reading import READ_BY_RULES
 from novaberg.workers.sachlage.asking import Analyst
 from novaberg.workers.sachlage.by_code import stand_in
+from novaberg.workers.sachlage.look_up import look_up
 from novaberg.workers.sachlage.offers import gather_offers
 from novaberg.workers.sachlage.topics import earlier_topic
 
@@ -58,23 +59,39 @@ def _step(backend: Backend, pair: Pair) -> bool:
     return bool(batch)
 
 
+def update_in_turn(
+    backend: Backend, pair: Pair, last: Message, turn_id: UUID
+) -> tuple[list[ModelCall], list[StageRun]]:
+    """For a deliberate turn, which wants the picture before its reply."""
+    with backend.database.lock(f"{SACHLAGE_BY_MODEL.name}:{pair.ref}"):
+        backend.projections.catch_up()
+        batch = sachlage.owed_through(backend.view(pair), last.position, MESSAGES_PER_UPDATE)
+        return _Update(backend, pair, batch, turn_id).run() if batch else ([], [])
+
+
 class _Update:
-    def __init__(self, backend: Backend, pair: Pair, batch: Sequence[Message]) -> None:
+    def __init__(
+        self,
+        backend: Backend,
+        pair: Pair,
+        batch: Sequence[Message],
+        running_turn: UUID | None = None,
+    ) -> None:
         self._backend, self._pair, self._batch = backend, pair, batch
         self._view = backend.view(pair)
         self._last = batch[-1]
         self._text = "\n".join(edges(message.text) for message in batch)
-        self._turn_id = messages.turn_of(self._view, self._last.id)
+        self._turn_id = running_turn or messages.turn_of(self._view, self._last.id)
         before, new = sachlage.talk_around(self._view, batch, EARLIER_ENTRIES)
         before = before[session_start([one.said_at for one in before], batch[0].said_at) :]
         self._shown = [*before, *new]
         self._talk = [Said(one.id, one.role, one.text, one in new) for one in self._shown]
         written = [one.text for one in self._shown if one.role == "user"]
         language = language_of(backend.preferences(pair.user).language, written)
-        self._analyst = Analyst(backend, pair, language, self._turn_id)
+        self._analyst = Analyst(backend, pair, language, self._turn_id, in_turn=bool(running_turn))
         self._stages: list[StageRun] = []
 
-    def run(self) -> None:
+    def run(self) -> tuple[list[ModelCall], list[StageRun]]:
         drafts: list[Draft] = []
         with self._stage(UPDATE_STAGE):
             drafts = self._draw()
@@ -86,6 +103,8 @@ class _Update:
         ids = [message.id for message in self._batch]
         done = work_done(ids, self._stages, self._analyst.calls, self._turn_id)
         self._backend.record(self._pair, [*drafts, done])
+        look_up(self._backend, self._pair, self._analyst.language, self._turn_id)
+        return self._analyst.calls, self._stages
 
     def _draw(self) -> list[Draft]:
         said_at = self._last.said_at

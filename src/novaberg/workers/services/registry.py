@@ -14,7 +14,7 @@ from novaberg.workers.faults import report
 from novaberg.workers.services.spec import Provider, Service, Tool
 
 ENTRY_POINTS = "novaberg.services"
-BUILT_IN = ("timeline", "notes", "directives", "identity", "files", "library", "web")
+BUILT_IN = ("timeline", "notes", "directives", "identity", "files", "library", "web", "memory")
 # A plugin that hangs as it loads is left out, like one that fails.
 LOAD_WITHIN_S = 10.0
 
@@ -48,7 +48,8 @@ class Registry:
                 self.providers[tool.name] = provider
             else:
                 self.off[tool.name] = provider
-        self.cues[service.name] = re.compile(service.cues, re.IGNORECASE)
+        if service.cues:
+            self.cues[service.name] = re.compile(service.cues, re.IGNORECASE)
         self.services[service.name] = service
 
     def callable_tools(self, service: str) -> list[Tool]:
@@ -110,7 +111,7 @@ def _check(service: object, taken: Iterable[str]) -> None:
         raise SetupError("The entry point has to name a `novaberg.plugin.Service`.")
     if not _NAME.fullmatch(service.name) or service.name in taken:
         raise SetupError(f"The name {service.name!r} is taken, or is not a lower-case word.")
-    re.compile(service.cues)
+    re.compile(service.cues or "")
     names = [tool.name for tool in service.tools]
     for tool in service.tools:
         prefix, _, verb = tool.name.partition(".")

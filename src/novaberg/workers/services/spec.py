@@ -132,6 +132,7 @@ class Schedule:
 class Service:
     """`cues` is a regex for messages that might ask for it. Only then is the router's model asked.
 
+    Without cues, chat never leads to it.
     The router reads `description`, `near_misses` and `limits`.
     `providers` is called at startup, and gives each tool its provider, or says why it is off.
     `rules` reads plain requests from a message, the talk before it and the time.
@@ -140,7 +141,7 @@ class Service:
 
     name: str
     description: str
-    cues: str
+    cues: str | None
     tools: Sequence[Tool]
     providers: Callable[[Backend], Mapping[str, Provider[Any, Any] | str]]
     near_misses: Sequence[str] = ()

@@ -9,22 +9,19 @@ from novaberg.domain.facts.names import ME
 from novaberg.domain.facts.proposals import EntityType
 from novaberg.domain.facts.validity import Fact
 from novaberg.domain.periods import Precision
-from novaberg.domain.text.language import Language
 from novaberg.readmodels.recall.service import Memory
 from novaberg.readmodels.relevant import Standing
 from novaberg.workers.calls import quoted
-from novaberg.workers.excerpts import excerpt
+from novaberg.workers.excerpts import excerpt, shortened
+from novaberg.workers.services.wording import WEEKDAYS
 from novaberg.workers.turn.state import Line, Turn
 
 # Shorter texts are contained in longer ones by chance.
 MIN_CONTAINED_CHARACTERS = 10
 # An outdated memory is left out if the outdated words are at least this much of it.
 MOSTLY = 0.5
+TOKENS_AROUND_RESULT = 160
 
-_WEEKDAYS: dict[Language, list[str]] = {
-    "en": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"],
-    "de": ["Montag", "Dienstag", "Mittwoch", "Donnerstag", "Freitag", "Samstag", "Sonntag"],
-}
 _ISO_CHARACTERS = {Precision.YEAR: 4, Precision.MONTH: 7, Precision.DAY: 10, Precision.MINUTE: 16}
 # Models repeat an old value as the present one, so they see it only when it is asked for.
 _ASKS_FOR_HISTORY = re.compile(
@@ -61,6 +58,21 @@ def entry_lines(turn: Turn) -> list[Line]:
         )
         for entry in turn.entries
     ]
+
+
+def task_lines(turn: Turn, tokens: int) -> list[Line]:
+    """What the services did, and what they found."""
+    observations = turn.task.in_order
+    each = tokens // max(len(observations), 1) - TOKENS_AROUND_RESULT
+    lines = []
+    for one in observations:
+        told, about = one.payload.report, f"{one.payload.tool} ({one.payload.outcome})"
+        text = quoted(f"{told.statement}\n{told.data}" if told.data else told.statement)
+        block = "task_found" if told.data else "task_told"
+        request = quoted(shortened(turn.task.request or turn.text, TOKENS_AROUND_RESULT // 4))
+        line = turn.blocks(block, about=about, text=shortened(text, each), request=request)
+        lines.append(Line(one.id, line, [one.id]))
+    return lines
 
 
 def memory_lines(turn: Turn, tokens_each: int) -> list[Line]:
@@ -137,7 +149,7 @@ def when_text(turn: Turn, at: datetime, precision: str) -> str:
     local = at.astimezone(turn.now.tzinfo)
     text = local.isoformat(" ")[: _ISO_CHARACTERS[Precision(precision)]]
     if precision in (Precision.DAY, Precision.MINUTE):
-        return f"{_WEEKDAYS[turn.language][local.weekday()]}, {text}"
+        return f"{WEEKDAYS[turn.language][local.weekday()]}, {text}"
     return text
 
 

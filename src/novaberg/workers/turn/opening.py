@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from uuid import UUID
 
 from novaberg.bootstrap import Backend
-from novaberg.domain.events.conversation import ReplyRequested
+from novaberg.domain.events.conversation import Mode, ReplyRequested, TurnContinued
 from novaberg.domain.front_ends import Brief
 from novaberg.domain.identity import Pair
 from novaberg.domain.session import language_of
@@ -19,18 +19,24 @@ from novaberg.workers.turn.state import Turn
 @dataclass(frozen=True, slots=True)
 class Request:
     id: UUID
-    asked: ReplyRequested
+    turn_id: UUID | None
+    asked: ReplyRequested | TurnContinued
 
 
 def turn_id(pair: Pair, owed_id: UUID) -> UUID:
     return pair.derive_id("turn", owed_id)
 
 
-def begin(backend: Backend, pair: Pair, bundle: list[Message], request: Request | None) -> Turn:
+def begin(
+    backend: Backend, pair: Pair, bundle: list[Message], mode: Mode, request: Request | None
+) -> Turn:
     preferences = backend.preferences(pair.user)
     now = backend.clock().astimezone(preferences.zone)
     session = window(backend.view(pair), now)
-    again_for = request.id if request and request.asked.again else None
+    asked = request.asked if request else None
+    again_for = (
+        request.id if request and isinstance(asked, ReplyRequested) and asked.again else None
+    )
     # Messages of later turns are in the window already, but not yet part of the talk.
     before = [
         entry
@@ -48,10 +54,16 @@ def begin(backend: Backend, pair: Pair, bundle: list[Message], request: Request 
         language=language,
         blocks=Blocks(backend, Role.CHAT, language),
         session=replace(session, entries=before),
+        mode=mode,
         again_for=again_for,
     )
-    if request:
-        _follow(turn, request.asked)
+    if isinstance(asked, ReplyRequested):
+        _follow(turn, asked)
+    elif request and asked:
+        found = messages.by_id(backend.view(pair), asked.message_ids)
+        turn.messages = [found[one] for one in asked.message_ids if one in found]
+        turn.id, turn.again_for = request.turn_id or turn.id, request.id
+        turn.continuation, turn.continued_for = asked.number, list(asked.reasons)
     return turn
 
 
@@ -64,5 +76,5 @@ def _follow(turn: Turn, asked: ReplyRequested) -> None:
         turn.on_screen = messages.with_texts(view, [one.text for one in turn.brief.history])
     if asked.again:
         turn.backend.projections.catch_up("turns")
-        standing = requests.replies_to(view, asked.message_id)[-1:]
+        standing = requests.replies_to(view, asked.message_id)
         turn.supersedes = list(messages.by_id(view, standing).values())

@@ -1,53 +1,55 @@
-"""The responder's prompt, made to fit the model's context.
+"""The prompts of the responder and the author, made to fit the model's context.
 
 What stays the same from turn to turn comes first, so that the model server can reuse its work:
 persona and summary, then the talk, then what memory adds this time, then the person's words.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
 from typing import TypeVar
-from uuid import UUID
 
+from novaberg.domain.events.guidance import GuidanceKind
 from novaberg.domain.front_ends import Spoken
 from novaberg.ollama.connectors import Role
 from novaberg.ollama.gateway import ChatMessage
 from novaberg.ollama.tokens import estimate_tokens
 from novaberg.readmodels.messages import Message
-from novaberg.workers.calls import quoted
+from novaberg.workers.calls import Blocks, quoted
 from novaberg.workers.excerpts import shortened
-from novaberg.workers.turn.lines import clock_line, entry_lines, fact_lines, memory_lines
+from novaberg.workers.turn.lines import (
+    clock_line,
+    entry_lines,
+    fact_lines,
+    memory_lines,
+    task_lines,
+)
 from novaberg.workers.turn.options import reply_tokens
-from novaberg.workers.turn.state import Line, Turn
+from novaberg.workers.turn.state import Line, Prompt, Section, Turn
 
 # Below this budget a model is also too weak to pick the answer out of a long prompt.
 SMALL_BUDGET_TOKENS = 4000
 # A front end's instructions and notes come off the budget first.
 BRIEF_SHARE = 0.45
-# The most that each part may take of the budget. The person's words get all that is left.
+# The most that each part may take of the budget, as long as there is room.
+GUIDANCE_SHARE = 0.15
 SUMMARY_SHARE = 0.08
 HISTORY_SHARE = 0.3
 FACTS_SHARE = 0.1
 TIMELINE_SHARE = 0.05
 MEMORIES_SHARE = 0.2
 ONE_MEMORY_SHARE = 0.06
+TASK_SHARE = 0.4
+OUTLINE_SHARE = 0.25
+# The person's words get all that is left, and at least this.
+MESSAGE_SHARE = 0.15
 # More history than this slows a CPU down by more than it adds.
 MAX_HISTORY_TOKENS = 8000
 TOKENS_PER_ENTRY = 8
 MAX_FACTS = 30
 MAX_FACTS_FOR_SMALL_MODELS = 6
+# In characters, by the talk's momentum. Adjectives would not bind a model.
+LENGTHS = {"low": (20, 200), "mid": (60, 600), "high": (150, 1200)}
 
 T = TypeVar("T")
-
-
-@dataclass(frozen=True, slots=True)
-class Prompt:
-    """`sources` are the keys of everything that it quotes."""
-
-    messages: list[ChatMessage]
-    recalled: tuple[UUID, ...]
-    facts: tuple[UUID, ...]
-    sources: set[UUID]
 
 
 def is_small(turn: Turn) -> bool:
@@ -63,55 +65,115 @@ def quoted_history(turn: Turn) -> list[Message]:
     return stored + [message for message in turn.on_screen if message.text in texts]
 
 
-def _history(turn: Turn) -> list[Message | Spoken]:
-    room = _history_room(turn)
-    newest_first = _as_many_as_fit(
-        ((entry, _history_text(entry, room)) for entry in reversed(turn.talk)), room
-    )
-    return newest_first[::-1]
-
-
-def build_prompt(turn: Turn) -> Prompt:
-    budget, small, blocks = _budget(turn), is_small(turn), turn.blocks
-    system = [blocks("persona", character=turn.pair.character_id.title())]
+def responder_prompt(turn: Turn) -> Prompt:
+    """A service's result or the author's outline takes the place of memory: more input would
+    only yield invented results.
+    """
+    blocks, budget = turn.blocks, _budget(turn)
     instructions, clients_notes = _brief(turn)
-    if instructions:
-        system.append(blocks("instructions", instructions=instructions))
+    system = [blocks("persona", character=turn.pair.character_id.title())]
+    system.append(guidance_block(turn, blocks, "identity"))
+    system.append(instructions and blocks("instructions", instructions=instructions))
+    system.append(guidance_block(turn, blocks, "directive"))
+    closing = [clients_notes]
+    if turn.outline:
+        outline = shortened(turn.outline, int(budget * OUTLINE_SHARE))
+        closing = [blocks("outline", outline=outline)]
+    if turn.is_deliberate:
+        least, most = LENGTHS[turn.route.momentum or "mid"]
+        closing.append(blocks("length", least=least, most=most))
+    sections = [Section("task", task_lines(turn, int(budget * TASK_SHARE)), TASK_SHARE)]
+    if not (turn.outline or turn.task.has_result):
+        sections += _memory(turn)
+    return _compose(turn, blocks, system, sections, closing)
+
+
+def author_prompt(turn: Turn, blocks: Blocks) -> Prompt:
+    return _compose(turn, blocks, [blocks("author")], _memory(turn), [_brief(turn)[1]])
+
+
+def guidance_block(turn: Turn, blocks: Blocks, kind: GuidanceKind) -> str:
+    """All that are in force. Where room is short, each is shortened, and none is left out."""
+    kept = [one for one in turn.guidance if one.kind == kind]
+    if not kept:
+        return ""
+    turn.quoted |= {one.key_id for one in kept}
+    texts = [
+        quoted(one.text) + (f" ({quoted(one.context)})" if one.context else "") for one in kept
+    ]
+    room = int(_budget(turn) * GUIDANCE_SHARE)
+    if sum(map(estimate_tokens, texts)) > room:
+        texts = [shortened(text, max(room // len(texts), 2 * TOKENS_PER_ENTRY)) for text in texts]
+    return blocks(f"guidance_{kind}", lines=shortened("\n".join(f"- {t}" for t in texts), 2 * room))
+
+
+def _memory(turn: Turn) -> list[Section]:
+    """The most important first."""
+    limit = MAX_FACTS_FOR_SMALL_MODELS if is_small(turn) else MAX_FACTS
+    memories = memory_lines(turn, int(_budget(turn) * ONE_MEMORY_SHARE))
+    return [
+        Section("facts", fact_lines(turn)[:limit], FACTS_SHARE),
+        Section("timeline", entry_lines(turn), TIMELINE_SHARE),
+        Section("memories", memories, MEMORIES_SHARE),
+        *turn.sections,
+    ]
+
+
+def _compose(
+    turn: Turn, blocks: Blocks, system: list[str], sections: Sequence[Section], closing: list[str]
+) -> Prompt:
+    budget, history_room = _budget(turn), _history_room(turn)
     if turn.session.summary:
         summary = shortened(quoted(turn.session.summary), int(budget * SUMMARY_SHARE))
-        system.append(blocks("summary", summary=summary))
-    history = _history(turn)
+        system = [*system, blocks("summary", summary=summary)]
+    opening = ChatMessage("system", _joined(system))
+    history = [ChatMessage(e.role, _history_text(e, history_room)) for e in _history(turn)]
+    clock = clock_line(turn)
 
-    limit = MAX_FACTS_FOR_SMALL_MODELS if small else MAX_FACTS
-    facts = _fitting(fact_lines(turn)[:limit], budget * FACTS_SHARE)
-    entries = _fitting(entry_lines(turn), budget * TIMELINE_SHARE)
-    memories = _fitting(memory_lines(turn, int(budget * ONE_MEMORY_SHARE)), budget * MEMORIES_SHARE)
-    # The strongest memory stands last, next to the question.
-    sections = {part.block: _fitting(part.lines, budget * part.share) for part in turn.sections}
-    sections |= {"memories": memories[::-1], "timeline": entries, "facts": facts}
-    context = [clock_line(turn)] + [
+    room = _whole_budget(turn) - _size([opening, ChatMessage("system", _joined([clock, *closing]))])
+    room -= min(estimate_tokens(turn.text), int(budget * MESSAGE_SHARE)) + TOKENS_PER_ENTRY
+    while history and _size(history) > room // 2:
+        del history[0]
+    shown = _within(blocks, sections, budget, room - _size(history))
+    # The strongest memory and the facts stand last, next to the question.
+    last = ("memories", "timeline", "facts", "task")
+    order = [name for name in shown if name not in last] + [name for name in last if name in shown]
+    notes = [
         blocks(name, lines="\n".join(f"- {line.text}" for line in lines))
-        for name, lines in sections.items()
-        if lines
+        for name in order
+        for lines in [shown[name][:: -1 if name == "memories" else 1]]
     ]
 
-    room = _history_room(turn)
-    messages = [
-        ChatMessage("system", "\n\n".join(system)),
-        *(ChatMessage(entry.role, _history_text(entry, room)) for entry in history),
-    ]
-    if notes := "\n\n".join(filter(None, [*context, clients_notes])):
-        messages.append(ChatMessage("system", notes))
-    used = sum(estimate_tokens(message.content) + TOKENS_PER_ENTRY for message in messages)
-    left = _whole_budget(turn) - used - TOKENS_PER_ENTRY
+    messages = [opening, *history]
+    if text := _joined([clock, *notes, *closing]):
+        messages.append(ChatMessage("system", text))
+    left = _whole_budget(turn) - _size(messages) - TOKENS_PER_ENTRY
     messages.append(ChatMessage("user", shortened(turn.text, left)))
 
     sources = {entry.id for entry in (*quoted_history(turn), *turn.messages)}
-    sources |= {key for lines in sections.values() for line in lines for key in line.sources}
+    sources |= {key for lines in shown.values() for line in lines for key in line.sources}
     sources |= {turn.session.summary_id} if turn.session.summary_id else set()
     return Prompt(
-        messages, tuple(line.id for line in memories), tuple(line.id for line in facts), sources
+        messages=messages,
+        recalled=tuple(line.id for line in shown.get("memories", ())),
+        facts=tuple(line.id for line in shown.get("facts", ())),
+        sources=sources,
+        has_entries="timeline" in shown,
+        foreign=any(part.foreign and part.block in shown for part in sections),
     )
+
+
+def _within(
+    blocks: Blocks, sections: Sequence[Section], budget: int, room: int
+) -> dict[str, list[Line]]:
+    shown: dict[str, list[Line]] = {}
+    for part in filter(lambda part: part.lines, sections):
+        heading = estimate_tokens(blocks(part.block, lines=""))
+        share = min(budget * part.share, room - heading)
+        if lines := _as_many_as_fit(((line, line.text) for line in part.lines), share):
+            shown.setdefault(part.block, []).extend(lines)
+            room -= heading + sum(estimate_tokens(line.text) for line in lines)
+    return shown
 
 
 def _whole_budget(turn: Turn) -> int:
@@ -133,6 +195,14 @@ def _brief(turn: Turn) -> tuple[str, str]:
     return instructions, shortened(notes, room - estimate_tokens(instructions))
 
 
+def _history(turn: Turn) -> list[Message | Spoken]:
+    room = _history_room(turn)
+    newest_first = _as_many_as_fit(
+        ((entry, _history_text(entry, room)) for entry in reversed(turn.talk)), room
+    )
+    return newest_first[::-1]
+
+
 def _history_room(turn: Turn) -> int:
     return min(int(_budget(turn) * HISTORY_SHARE), MAX_HISTORY_TOKENS)
 
@@ -141,8 +211,12 @@ def _history_text(entry: Message | Spoken, room: int) -> str:
     return shortened(entry.text, room // 2)
 
 
-def _fitting(lines: Sequence[Line], room: float) -> list[Line]:
-    return _as_many_as_fit(((line, line.text) for line in lines), room)
+def _size(messages: Iterable[ChatMessage]) -> int:
+    return sum(estimate_tokens(message.content) + TOKENS_PER_ENTRY for message in messages)
+
+
+def _joined(parts: Iterable[str]) -> str:
+    return "\n\n".join(filter(None, parts))
 
 
 def _as_many_as_fit(items: Iterable[tuple[T, str]], room: float) -> list[T]:

@@ -1,22 +1,101 @@
-"""The responder stage: the turn's one call before the first token."""
+"""The responder stage. Code tells what the services did, and the model says the rest."""
 
+from collections.abc import Callable
+
+from novaberg.domain.checks import Guard
+from novaberg.domain.text.words import content_words, split_words
 from novaberg.ollama.connectors import Role
-from novaberg.ollama.errors import BadOutputError
+from novaberg.ollama.errors import BadOutputError, ModelError
 from novaberg.ollama.gateway import Completion
-from novaberg.workers.calls import traced
+from novaberg.workers.faults import report
+from novaberg.workers.turn.asking import keep
 from novaberg.workers.turn.options import reply_tokens, sampling
-from novaberg.workers.turn.prompt import build_prompt
-from novaberg.workers.turn.state import Turn
+from novaberg.workers.turn.prompt import is_small, responder_prompt
+from novaberg.workers.turn.state import Prompt, Turn
+
+PARAGRAPH = "\n\n"
+# Fewer content words than this beside a request are politeness, and need no reply of their own.
+WORDS_WORTH_A_REPLY = 3
+
+
+def needs_the_model(turn: Turn) -> bool:
+    task = turn.task
+    if task.has_data or not (task.observations or task.unplanned):
+        return True
+    if task.by_model or task.unplanned:
+        return not task.asks and not task.unplanned
+    rest = content_words(split_words(turn.route.rest), turn.language)
+    return len(rest) >= WORDS_WORTH_A_REPLY and not is_small(turn)
 
 
 def respond(turn: Turn) -> str | None:
-    prompt = build_prompt(turn)
+    """In a fast turn the words go out as they come; in a deliberate one, at the release."""
+    if not turn.is_deliberate:
+        _show(turn, opening(turn))
+    if not needs_the_model(turn):
+        return "worded by code"
+    try:
+        return _by_model(turn)
+    except ModelError as error:
+        if not (opening(turn) or closing(turn)):
+            raise
+        # What has been written must be told, whatever becomes of the rest.
+        report("The responder", error)
+        return f"worded by code; the model failed ({error.code})"
 
+
+def release(turn: Turn) -> str:
+    """Sends what has not gone out yet, and returns the whole reply."""
+    for part in (opening(turn), turn.reply) if turn.is_deliberate else ():
+        _show(turn, part)
+    _show(turn, closing(turn))
+    return turn.shown
+
+
+def opening(turn: Turn) -> str:
+    told = [
+        one.payload.report.statement
+        for one in turn.task.in_order
+        if not (one.payload.question or (one.payload.report.data and one.payload.effect != "write"))
+    ]
+    failed = [turn.blocks("task_unplanned", service=name) for name in turn.task.unplanned]
+    return "\n".join([*failed, *dict.fromkeys(told)])
+
+
+def closing(turn: Turn) -> str:
+    """A question goes out word for word, since an approval covers just what was shown."""
+    asked = [one.payload.report.statement for one in turn.task.observations if one.payload.question]
+    return asked[-1] if asked else ""
+
+
+def _by_model(turn: Turn) -> str | None:
+    prompt = responder_prompt(turn)
+    turn.note_shown(prompt)
+    if turn.is_deliberate:
+        completion, note = _complete(turn, prompt, None)
+        turn.reply = completion.text
+        return note
+    wary = turn.route.cued or bool(turn.task.observations)
+    guard = Guard(turn.served, turn.now.date(), turn.language, wary=wary)
+
+    def show(text: str) -> None:
+        _show(turn, text, goes_on=bool(turn.reply))
+        turn.reply += text
+
+    _, note = _complete(turn, prompt, lambda token: show(guard.feed(token)))
+    show(guard.finish())
+    mended = ", ".join(dict.fromkeys(finding.check for finding in guard.findings))
+    return "; ".join(filter(None, [note, mended and f"mended by code: {mended}"])) or None
+
+
+def _complete(
+    turn: Turn, prompt: Prompt, on_token: Callable[[str], None] | None
+) -> tuple[Completion, str | None]:
     def call() -> Completion:
         return turn.backend.gateway.complete(
             Role.CHAT,
             prompt.messages,
-            on_token=lambda token: turn.tell("token", text=token),
+            on_token=on_token,
             max_tokens=reply_tokens(turn.backend.gateway, turn.options),
             sampling=sampling(turn.options),
             caller="responder",
@@ -28,17 +107,13 @@ def respond(turn: Turn) -> str | None:
         completion = call()
     except BadOutputError:
         completion, note = call(), "the first reply was empty"
-    turn.reply, turn.recalled, turn.shown_facts = completion.text, prompt.recalled, prompt.facts
     turn.cut_off = completion.finish_reason == "length"
-    turn.calls.append(
-        traced(
-            turn.backend,
-            turn.pair,
-            Role.CHAT,
-            turn.blocks,
-            prompt.messages,
-            completion,
-            prompt.sources,
-        )
-    )
-    return note
+    keep(turn, "responder", turn.blocks, prompt.messages, completion, prompt.sources)
+    return completion, note
+
+
+def _show(turn: Turn, text: str, *, goes_on: bool = False) -> None:
+    if text:
+        text = PARAGRAPH + text if turn.shown and not goes_on else text
+        turn.shown += text
+        turn.tell("token", text=text)

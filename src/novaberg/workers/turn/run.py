@@ -1,6 +1,5 @@
 """Runs one turn for a pair: takes the bundle, goes through the stages, records the ending."""
 
-import time
 from itertools import takewhile
 from uuid import UUID
 
@@ -12,9 +11,10 @@ from novaberg.domain.events.conversation import (
     ReplyRequested,
     StageRun,
     TurnAnswered,
+    TurnContinued,
     TurnFailed,
 )
-from novaberg.domain.events.envelope import SYSTEM
+from novaberg.domain.events.envelope import SYSTEM, Draft
 from novaberg.domain.identity import Pair, storable
 from novaberg.domain.session import bundle_size
 from novaberg.eventstore.log import ErasedMeanwhileError
@@ -26,6 +26,7 @@ from novaberg.workers.chore import TURN, Chore
 from novaberg.workers.faults import report
 from novaberg.workers.live import about_reply
 from novaberg.workers.turn.opening import Request, begin
+from novaberg.workers.turn.responder import release
 from novaberg.workers.turn.stages import STAGES, Stage
 from novaberg.workers.turn.state import Turn
 
@@ -40,7 +41,9 @@ def _step(backend: Backend, pair: Pair) -> bool:
     if not waiting:
         return False
     request = _request(backend, waiting[0].request_id)
-    turn = begin(backend, pair, _bundle(waiting), request)
+    bundle = _bundle(waiting)
+    is_deliberate = any(one.mode == "deliberate" for one in waiting[: len(bundle)])
+    turn = begin(backend, pair, bundle, "deliberate" if is_deliberate else "fast", request)
     try:
         for stage in STAGES:
             _run(stage, turn)
@@ -50,7 +53,7 @@ def _step(backend: Backend, pair: Pair) -> bool:
     except Exception as error:
         code = error.code if isinstance(error, ModelError) else "internal"
         _fail(turn, code, f"{report(f'Turn {turn.id}', error)} {MESSAGE_IS_KEPT}")
-    if request and request.asked.brief_hash:
+    if request and isinstance(request.asked, ReplyRequested) and request.asked.brief_hash:
         backend.traces.drop(request.asked.brief_hash)
     return True
 
@@ -59,8 +62,8 @@ def _request(backend: Backend, request_id: UUID | None) -> Request | None:
     if request_id is None:
         return None
     for event in backend.log.load([request_id]):
-        if isinstance(event.payload, ReplyRequested):
-            return Request(request_id, event.payload)
+        if isinstance(event.payload, ReplyRequested | TurnContinued):
+            return Request(request_id, event.turn_id, event.payload)
     raise ErasedMeanwhileError
 
 
@@ -71,34 +74,28 @@ def _bundle(waiting: list[requests.Waiting]) -> list[messages.Message]:
 
 
 def _run(stage: Stage, turn: Turn) -> None:
-    turn.tell("stage", stage=stage.name)
-    started = time.perf_counter()
-
-    def elapsed_ms() -> float:
-        return round((time.perf_counter() - started) * 1000, 1)
-
-    try:
-        note = stage.run(turn)
-    except Exception as error:
-        note = type(error).__name__ if stage.essential else report(f"Stage {stage.name}", error)
-        turn.stages.append(StageRun(stage=stage.name, outcome="failed", ms=elapsed_ms(), note=note))
-        if stage.essential:
-            raise
-    else:
-        turn.stages.append(StageRun(stage=stage.name, outcome="done", ms=elapsed_ms(), note=note))
+    if stage.only_deliberate and not turn.is_deliberate:
+        return
+    if why := stage.skipped(turn):
+        turn.stages.append(StageRun(stage=stage.name, outcome="skipped", ms=0, note=why))
+        return
+    with turn.recording(stage.name, essential=stage.essential) as running:
+        running.note = stage.run(turn)
 
 
 def _release(turn: Turn) -> None:
     answered = tuple(message.id for message in turn.messages)
     said = MessageSaid(
         role="assistant",
-        text=storable(turn.reply),
+        text=storable(release(turn)),
         said_at=turn.backend.clock().astimezone(turn.now.tzinfo),
         zone=str(turn.now.tzinfo),
         channel="chat",
         conversation=turn.messages[-1].conversation,
     )
-    reply = message_draft(turn.pair, said, SYSTEM, turn_id=turn.id, sources=answered)
+    told = [one.payload for one in turn.task.observations]
+    sources = (*answered, *(one.id for one in turn.task.observations))
+    reply = message_draft(turn.pair, said, SYSTEM, turn_id=turn.id, sources=sources)
     ending = TurnAnswered(
         message_ids=answered,
         again_for=turn.again_for,
@@ -108,12 +105,24 @@ def _release(turn: Turn) -> None:
         reply_id=reply.id,
         supersedes=tuple(earlier.id for earlier in turn.supersedes),
         cut_off=turn.cut_off,
+        foreign=turn.foreign or bool(turn.brief.notes) or any(one.foreign for one in told),
+        momentum=turn.route.momentum,
         recalled=turn.recalled,
         facts=turn.shown_facts,
         calls=tuple(turn.calls),
     )
-    position = end_turn(turn.backend, turn.pair, turn.id, ending, [reply, *turn.drafts])
+    results = [reply, *turn.drafts, *_continuation(turn)]
+    position = end_turn(turn.backend, turn.pair, turn.id, ending, results, turn.continuation)
     turn.tell("reply", reply=said.text, position=position, **about_reply(ending))
+
+
+def _continuation(turn: Turn) -> list[Draft]:
+    if len(turn.continued_for) == turn.continuation:
+        return []
+    ids = tuple(message.id for message in turn.messages)
+    reasons = tuple(turn.continued_for)
+    continued = TurnContinued(message_ids=ids, number=len(reasons), reasons=reasons)
+    return [Draft(payload=continued, key_id=ids[0], observer="assistant", turn_id=turn.id)]
 
 
 def _fail(turn: Turn, code: str, detail: str) -> None:
@@ -126,7 +135,7 @@ def _fail(turn: Turn, code: str, detail: str) -> None:
         code=code,
         detail=detail,
     )
-    position = end_turn(turn.backend, turn.pair, turn.id, ending)
+    position = end_turn(turn.backend, turn.pair, turn.id, ending, (), turn.continuation)
     turn.tell("failure", code=code, detail=detail, position=position)
 
 

@@ -16,15 +16,18 @@ from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.mappe import read_mappe
 from novaberg.readmodels.sachlage_cases import candidate, candidates_of
 from novaberg.readmodels.sachlage_names import Spotted
+from novaberg.workers.calls import quoted
 from novaberg.workers.faults import report
+from novaberg.workers.sachlage.look_up import hits_for
 from novaberg.workers.turn.prompt import is_small
 from novaberg.workers.turn.sachlage_lines import answer_section, picture_section, question_section
-from novaberg.workers.turn.state import Turn
+from novaberg.workers.turn.state import Line, Section, Turn
 
 MAX_ANCHORS = 3
 # Through the person, a second ring would bring in all that is known of them.
 MAPPE_DEPTH = 1
 MAPPE_FACTS = 12
+HITS_SHARE = 0.1
 
 
 def picture(turn: Turn) -> str | None:
@@ -56,6 +59,9 @@ def picture(turn: Turn) -> str | None:
     by_model = last and not last.stand_in and turn.now - last.said_at < GOAL_LASTS
     goals = sachlage.goals(view, turn.now) if by_model else []
     turn.sections.insert(0, picture_section(turn, running, goals, may_ask=not asks))
+    if running and (hits := list(hits_for(turn.backend, turn.pair, running))):
+        lines = [Line(h.key_id, f"{quoted(h.query)}: {quoted(h.text)}", [h.key_id]) for h in hits]
+        turn.sections.append(Section("sachlage_hits", lines, HITS_SHARE, foreign=True))
     # The context stage has brought the facts of those that the message itself names.
     facts = _add_mappe(turn, fakten, [one for one in turn.anchors if one not in named])
     return f"{note}, {facts}, {_add_entries(turn, fakten, acute)} entries added"

@@ -1,14 +1,23 @@
-"""The stages of a turn, in order. Only the last one calls a chat model."""
+"""The stages of a turn, in order. One list serves both modes."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
 
 from novaberg.commands.reading import read_by_rules
+from novaberg.ollama.connectors import Role
 from novaberg.workers.turn.associations import associate
 from novaberg.workers.turn.context import gather_context
+from novaberg.workers.turn.deliberate import preparing
+from novaberg.workers.turn.deliberate.thinker import has_something_to_check, think
+from novaberg.workers.turn.deliberate.tribunal import judge
 from novaberg.workers.turn.responder import respond
 from novaberg.workers.turn.sachlage import picture
+from novaberg.workers.turn.services.planner import run_services
+from novaberg.workers.turn.services.router import route
+from novaberg.workers.turn.services.sources import gather_sources
 from novaberg.workers.turn.state import Turn
+
+_WORDED_BY_CODE = "the reply is worded by code"
 
 
 @dataclass(frozen=True)
@@ -16,11 +25,14 @@ class Stage:
     """`run` returns a note for the record, which must not quote the talk.
 
     Where a stage is not `essential`, its failure is recorded and the turn goes on.
+    `skipped` says why it does not run in this turn, if so.
     """
 
     name: str
     run: Callable[[Turn], str | None]
     essential: bool = False
+    only_deliberate: bool = False
+    skipped: Callable[[Turn], str | None] = lambda turn: None
 
 
 def _read_facts(turn: Turn) -> str:
@@ -30,10 +42,52 @@ def _read_facts(turn: Turn) -> str:
     return f"{telling} of {len(turn.messages)} messages stated something"
 
 
+def _no_analysis(turn: Turn) -> str | None:
+    return (
+        None if turn.backend.gateway.has(Role.ANALYSIS) else "the connector has no analysis model"
+    )
+
+
+def _no_routing(turn: Turn) -> str | None:
+    return "a continuation runs no service" if turn.continuation else None
+
+
+def _no_services(turn: Turn) -> str | None:
+    return None if turn.route.wants_services else "no service is asked for"
+
+
+def _no_author(turn: Turn) -> str | None:
+    return (
+        "a service's outcome cuts the context"
+        if turn.task.observations or turn.task.unplanned
+        else None
+    )
+
+
+def _nothing_to_check(turn: Turn) -> str | None:
+    if not turn.reply:
+        return _WORDED_BY_CODE
+    return None if has_something_to_check(turn) else "no date, time or quantity"
+
+
+def _nothing_to_judge(turn: Turn) -> str | None:
+    return None if turn.reply else _WORDED_BY_CODE
+
+
 STAGES = (
     Stage("facts", _read_facts),
+    Stage(
+        "query", preparing.rewrite_query, only_deliberate=True, skipped=preparing.no_query_needed
+    ),
     Stage("context", gather_context, essential=True),
+    Stage("sources", gather_sources, essential=True),
+    Stage("sachlage_update", preparing.update_sachlage, only_deliberate=True, skipped=_no_analysis),
     Stage("sachlage", picture),
     Stage("associations", associate),
+    Stage("router", route, skipped=_no_routing),
+    Stage("planner", run_services, essential=True, skipped=_no_services),
+    Stage("author", preparing.write_outline, only_deliberate=True, skipped=_no_author),
     Stage("responder", respond, essential=True),
+    Stage("thinker", think, only_deliberate=True, skipped=_nothing_to_check),
+    Stage("tribunal", judge, essential=True, only_deliberate=True, skipped=_nothing_to_judge),
 )

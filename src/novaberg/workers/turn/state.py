@@ -1,27 +1,41 @@
 """What the stages of one turn hand to each other."""
 
-from collections.abc import Sequence
+import logging
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import cached_property
+from typing import Literal
 from uuid import UUID
 
 from novaberg.bootstrap import Backend
-from novaberg.domain.events.conversation import ModelCall, ReplyOptions, StageRun
+from novaberg.domain.checks import Served
+from novaberg.domain.events.conversation import Mode, ModelCall, ReplyOptions, StageRun
 from novaberg.domain.events.envelope import Draft
 from novaberg.domain.facts.validity import Fact
 from novaberg.domain.front_ends import Brief, Spoken
 from novaberg.domain.identity import Pair
 from novaberg.domain.text.language import Language
 from novaberg.domain.timeline import Entry
+from novaberg.eventstore.log import ErasedMeanwhileError
 from novaberg.ollama.embedder import Vectors
+from novaberg.ollama.gateway import ChatMessage
 from novaberg.readmodels.fakten import Fakten
+from novaberg.readmodels.guidance import Guidance
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.recall.service import Memory
 from novaberg.readmodels.relevant import Standing
 from novaberg.readmodels.session import Window
 from novaberg.workers.calls import Blocks
+from novaberg.workers.faults import report
 from novaberg.workers.live import publish
+from novaberg.workers.turn.task import Route, Task
+
+MAX_CONTINUATIONS = 3
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,6 +60,24 @@ class Section:
     foreign: bool = False
 
 
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Prompt:
+    """`sources` are the keys of everything that it quotes."""
+
+    messages: list[ChatMessage]
+    recalled: tuple[UUID, ...]
+    facts: tuple[UUID, ...]
+    sources: set[UUID]
+    has_entries: bool
+    foreign: bool
+
+
+@dataclass
+class Running:
+    note: str | None = None
+    outcome: Literal["done", "failed"] = "done"
+
+
 @dataclass(kw_only=True)
 class Turn:
     """`now` is in the user's zone. `session` holds the talk before `messages`.
@@ -54,6 +86,8 @@ class Turn:
     With `again_for`, the reply takes the place of those in `supersedes`.
     `query` is the message as a question that stands alone.
     `anchors` are the entities that the talk is about. `drafts` are recorded with the reply.
+    `reply` is the model's part of it, and `shown` all that has gone out.
+    `quoted` are the keys of what the turn's prompts have held.
     """
 
     backend: Backend
@@ -64,7 +98,9 @@ class Turn:
     language: Language
     session: Window
     blocks: Blocks
-    mode: str = "fast"
+    mode: Mode = "fast"
+    continuation: int = 0
+    continued_for: list[str] = field(default_factory=list)
 
     options: ReplyOptions = field(default_factory=ReplyOptions)
     brief: Brief = field(default_factory=Brief)
@@ -83,7 +119,16 @@ class Turn:
     sections: list[Section] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
 
+    guidance: list[Guidance] = field(default_factory=list)
+    route: Route = field(default_factory=Route)
+    task: Task = field(default_factory=Task)
+    outline: str = ""
+
     reply: str = ""
+    shown: str = ""
+    quoted: set[UUID] = field(default_factory=set)
+    has_entries: bool = False
+    foreign: bool = False
     cut_off: bool = False
     recalled: tuple[UUID, ...] = ()
     shown_facts: tuple[UUID, ...] = ()
@@ -108,6 +153,51 @@ class Turn:
     def talk(self) -> Sequence[Message | Spoken]:
         """What came before: as the person has it on screen, or else as the session has it."""
         return self.brief.history or self.session.entries
+
+    @property
+    def is_deliberate(self) -> bool:
+        return self.mode == "deliberate"
+
+    @property
+    def plan_id(self) -> UUID:
+        """The same however often the message is answered, so that no write is repeated."""
+        return self.pair.derive_id("plan", self.messages[0].id)
+
+    @property
+    def served(self) -> Served:
+        return self.task.served(shown_entries=self.has_entries)
+
+    def note_shown(self, prompt: Prompt) -> None:
+        self.recalled += prompt.recalled
+        self.shown_facts += prompt.facts
+        self.has_entries |= prompt.has_entries
+        self.foreign |= prompt.foreign
+
+    def continue_later(self, reason: str, *, once: bool = False) -> bool:
+        """Asks to go on after the release, with the same id and messages. False if it may not."""
+        if self.task.asks or (once and reason in self.continued_for):
+            return False
+        if self.continuation >= MAX_CONTINUATIONS:
+            logger.warning("Turn %s has gone on too often. A continuation is dropped.", self.id)
+            return False
+        self.continued_for[self.continuation :] = [reason]
+        return True
+
+    @contextmanager
+    def recording(self, stage: str, *, essential: bool = False) -> Iterator[Running]:
+        """Keeps how it went. The turn goes on after a failure, unless the stage is `essential`."""
+        self.tell("stage", stage=stage)
+        started, running = time.perf_counter(), Running()
+        try:
+            yield running
+        except Exception as error:
+            running.outcome, running.note = "failed", type(error).__name__
+            if essential or isinstance(error, ErasedMeanwhileError):
+                raise
+            running.note = report(f"Stage {stage}", error)
+        finally:
+            ms = round((time.perf_counter() - started) * 1000, 1)
+            self.stages.append(StageRun(stage=stage, ms=ms, **vars(running)))
 
     def tell(self, kind: str, **fields: object) -> None:
         """Send a notice to all clients of the pair."""

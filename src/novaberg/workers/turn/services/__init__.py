@@ -1,0 +1,1 @@
+"""The stages of a turn that choose services and run them."""

@@ -1,0 +1,119 @@
+"""The router stage: which services the message asks for. It never chooses their action."""
+
+from collections.abc import Sequence
+from typing import Literal
+
+from pydantic import BaseModel
+
+from novaberg.domain.services import policy
+from novaberg.domain.services.plain import Request
+from novaberg.domain.text.cues import is_question
+from novaberg.readmodels import plans
+from novaberg.workers.calls import quoted
+from novaberg.workers.faults import report
+from novaberg.workers.services.executor import answer_id
+from novaberg.workers.services.registry import Registry, registry_of
+from novaberg.workers.turn.asking import ask, blocks_for, fitted, recent_talk
+from novaberg.workers.turn.prompt import is_small
+from novaberg.workers.turn.state import Turn
+
+ROUTER_TOKENS = 200
+# A request stands at the start or the end of a long text, not within what was pasted.
+CUE_CHARACTERS = 1000
+EARLIER_ENTRIES = 4
+
+
+class Routing(BaseModel):
+    services: list[str] = []
+    memory: bool = True
+    web: bool = False
+    timeline: bool = False
+    momentum: Literal["low", "mid", "high"] = "mid"
+
+
+def route(turn: Turn) -> str:
+    registry, found, view = registry_of(turn.backend), turn.route, turn.fakten.view
+    found.rest = turn.text
+    has_plans = plans.any_of_pair(view)
+    if has_plans:
+        # A turn that is run or asked for again finds what its message has already set going.
+        own = plans.by_id(view, turn.plan_id)
+        found.own_plan = own or plans.answered_by(view, answer_id(turn.pair, turn.messages[0].id))
+        waiting = plans.waiting(view, turn.now, plans.CHAT_QUESTION_LASTS)
+        found.waiting = next((p for p in reversed(waiting) if p.made.origin == "turn"), None)
+    found.requests = _by_rules(turn, registry)
+    for request in found.requests:
+        found.rest = found.rest.replace(request.words, " ", 1)
+    if found.own_plan or (found.waiting and not found.requests and not is_given_up(found.waiting)):
+        return "a plan is resumed"
+    by_rules = f"{len(found.requests)} requests read by rules"
+    offered = [name for name in registry.services if _is_offered(registry, name)]
+    if not turn.is_deliberate:
+        offered = _cued(turn, registry, offered, has_plans)
+        found.cued = bool(offered)
+        if not offered:
+            return f"{by_rules}; no cue for a model"
+        if is_small(turn):
+            return f"{by_rules}; the model is too small to plan for {', '.join(offered)}"
+    _by_model(turn, registry, [] if is_small(turn) else offered)
+    needs = [name for name in ("memory", "web", "timeline") if getattr(found, name)]
+    return f"{by_rules}; the model chose {', '.join([*found.services, *needs]) or 'nothing'}"
+
+
+def is_given_up(plan: plans.Plan) -> bool:
+    """Asked twice in vain, the question no longer stands in the way of the talk."""
+    return plan.unclear_answers >= plans.MAX_UNCLEAR_ANSWERS
+
+
+def _by_rules(turn: Turn, registry: Registry) -> list[Request]:
+    earlier = [entry.text for entry in turn.talk[-EARLIER_ENTRIES:]]
+    found: list[Request] = []
+    for service in registry.services.values():
+        try:
+            found += service.rules(turn.text, earlier, turn.now) if service.rules else ()
+        except Exception as error:
+            report(f"The rules of {service.name}", error)
+    return sorted(found, key=lambda request: turn.text.find(request.words))
+
+
+def _is_offered(registry: Registry, name: str) -> bool:
+    return name in registry.cues and bool(registry.callable_tools(name))
+
+
+def _cued(turn: Turn, registry: Registry, names: Sequence[str], has_plans: bool) -> list[str]:
+    text = turn.route.rest
+    if len(text) > 2 * CUE_CHARACTERS:
+        text = f"{text[:CUE_CHARACTERS]}\n{text[-CUE_CHARACTERS:]}"
+    phrases = plans.own_phrases(turn.fakten.view) if has_plans else {}
+    own = {
+        tool.partition(".")[0]
+        for tool, said in phrases.items()
+        if policy.supports(text, None, said)
+    }
+    return [name for name in names if name in own or registry.cues[name].search(text)]
+
+
+def _by_model(turn: Turn, registry: Registry, offered: Sequence[str]) -> None:
+    blocks, found = blocks_for(turn), turn.route
+    notices = [
+        blocks(
+            "router_notice",
+            name=name,
+            description=service.description,
+            near_misses="; ".join(service.near_misses) or "-",
+            limits=service.limits or "-",
+        )
+        for name in offered
+        for service in [registry.services[name]]
+    ]
+    task = blocks("router", notices="\n".join(notices) or "-")
+    material = blocks(
+        "talk_and_message", talk=recent_talk(turn, ROUTER_TOKENS), message=quoted(found.rest)
+    )
+    prompt = fitted(turn, task, material, ROUTER_TOKENS)
+    chosen = ask(turn, "router", blocks, prompt, Routing, ROUTER_TOKENS)
+    named = dict.fromkeys(map(registry.named, chosen.services))
+    found.services = [name for name in named if name and name in offered and found.rest.strip()]
+    found.memory, found.web, found.timeline = chosen.memory, chosen.web, chosen.timeline
+    is_lively = found.services or found.requests or is_question(turn.text)
+    found.momentum = "mid" if chosen.momentum == "low" and is_lively else chosen.momentum
