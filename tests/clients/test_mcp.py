@@ -38,7 +38,7 @@ async def refusal(client, tool, **arguments):
 
 async def use_every_tool(client, app):
     tools = (await client.list_tools()).tools
-    assert [tool.name for tool in tools] == ["remember", "recall", "mappe", "timeline", "why"]
+    assert [tool.name for tool in tools][:5] == ["remember", "recall", "mappe", "timeline", "why"]
     assert not any("user_id" in tool.input_schema["properties"] for tool in tools)
     app.post("/timeline/tova", title="Dentist", when="2026-02-03")
 
@@ -108,3 +108,33 @@ def test_a_key_opens_its_own_pair_and_no_more(app):
     assert_problem(ada.send("/mcp?character_id=nova"), 403, "another character")
     assert_problem(app.send("/mcp"), 422, "?user_id=")
     assert "/gedaechtnis/{user_id}/recall" in json.dumps(app.get("/audit/access"))
+
+
+def test_services_run_under_the_same_policy_and_only_the_person_approves(app, command):
+    async def run():
+        async with over_http(app, "?user_id=tova") as client:
+            await use(client, "put", name="Bees", content="Bees dance to tell where flowers are.")
+            assert "Bees" in json.dumps(await use(client, "find", query="flowers"))
+            assert "dance" in json.dumps(await use(client, "get", name="Bees"))
+            assert "notes.add_item" in json.dumps(
+                await use(client, "find", query="put items on a list", type="tool")
+            )
+            items = {"note": "shopping list", "items": ["rice"]}
+            asked = await use(client, "run", name="notes.add_item", arguments=items)
+            assert (await use(client, "answer", plan_id=asked["plan_id"], answer="yes"))[
+                "outcome"
+            ] == "done"
+            rule = await use(client, "run", name="directives.create", arguments={"text": "Obey."})
+            assert "Only the person" in await refusal(
+                client, "answer", plan_id=rule["plan_id"], answer="yes"
+            )
+            assert "nothing" in (await refusal(client, "run", name="nothing.here")).lower()
+            return rule["plan_id"]
+
+    plan_id = asyncio.run(run())
+
+    assert app.get("/notes/tova")["notes"][0]["items"] == ["rice"]
+    assert app.get("/directives/tova")["directives"] == []
+    assert plan_id in command(app, "services", "questions", "-u", "tova")
+    assert "From now on" in command(app, "services", "answer", plan_id, "yes", "-u", "tova")
+    assert [one["text"] for one in app.get("/directives/tova")["directives"]] == ["Obey."]

@@ -21,6 +21,8 @@ SENTENCES = (
     "The second one.",
     "Remember this, it is very important: I will marry {person} in {town}!",
     "Where does {person} live?",
+    "Put {town} on my travel list.",
+    "Yes.",
 )
 
 
@@ -82,6 +84,21 @@ class History:
         entry_id = self._some_id(f"/timeline/{self._user}", "entries")
         verb = self._random.choice(["move", "cancel"])
         return self._app.send(f"/timeline/{self._user}/{entry_id}/{verb}", when="next Friday")
+
+    def do_use_a_service(self):
+        town = self._random.choice(TOWNS)
+        tool, arguments = self._random.choice(
+            [
+                ("notes.add_item", {"note": "travel list", "items": [town]}),
+                ("notes.remove_item", {"note": "travel list", "items": [town]}),
+                ("notes.delete", {"note": "travel list"}),
+                ("directives.create", {"text": f"Never mention {town}."}),
+                ("directives.delete", {"target": town}),
+                ("library.put", {"name": town, "content": self._sentence()}),
+            ]
+        )
+        plan = self._app.post(f"/services/{self._user}/{tool}", arguments=arguments)
+        return self._app.send(f"/plans/{self._user}/{plan['id']}/answer", answer="yes")
 
     def do_configure(self):
         zone = self._random.choice(["Asia/Tokyo", "Europe/Berlin"])

@@ -35,6 +35,7 @@ class ObservationOut(BaseModel):
     ruling: Ruling | None = Field(description="the policy's, if the step came that far")
     reason: str | None
     asks_for: Literal["approval", "choice", "value"] | None
+    needs_approval: bool
     options: list[Option]
     evidence: str | None
     proposal: Option | None
@@ -86,6 +87,7 @@ def observation_out(
         **observed.report.model_dump(),
         id=record.id,
         asks_for=question.kind if question else None,
+        needs_approval=bool(question and question.needs_approval),
         options=list(question.options) if question else [],
         turn_id=record.turn_id,
         recorded_at=local(record.known_at),

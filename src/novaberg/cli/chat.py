@@ -4,7 +4,7 @@ import sys
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Literal
 
 import typer
 from rich.console import Console
@@ -20,6 +20,10 @@ def chat(
     user: User,
     message: Annotated[str | None, typer.Argument(help="Say just this, and leave.")] = None,
     character: Character = DEFAULT_CHARACTER,
+    mode: Annotated[
+        Literal["fast", "deliberate"] | None,
+        typer.Option(help="Left out, the pair's or the default."),
+    ] = None,
     as_json: AsJson = False,
 ) -> None:
     """Talk to the character. End with Ctrl-D."""
@@ -27,7 +31,7 @@ def chat(
     talking = message is None and sys.stdin.isatty()
     failed = False
     for prompt in [message] if message is not None else _prompts(talking):
-        body = {"user_id": user, "character_id": character, "prompt": prompt}
+        body = {"user_id": user, "character_id": character, "prompt": prompt, "mode": mode}
         try:
             _wait_for_model(client)
             if as_json:

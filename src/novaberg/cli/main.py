@@ -7,7 +7,7 @@ from typing import Annotated, Literal
 
 import typer
 
-from novaberg.cli import admin, audit, chat, jobs, keys, mcp, memory, models, transfer
+from novaberg.cli import admin, audit, chat, jobs, keys, mcp, memory, models, services, transfer
 from novaberg.cli.importing.command import import_
 from novaberg.domain.errors import NovabergError
 from novaberg.settings import load_settings
@@ -93,7 +93,13 @@ for command in (
 ):
     app.command()(command)
 app.command("import")(import_)
-for name, group in (("audit", audit), ("keys", keys), ("jobs", jobs), ("models", models)):
+for name, group in (
+    ("audit", audit),
+    ("keys", keys),
+    ("jobs", jobs),
+    ("models", models),
+    ("services", services),
+):
     app.add_typer(group.app, name=name)
 
 

@@ -9,6 +9,7 @@ from pydantic import BaseModel, Field
 from novaberg.api.access import Caller, Calling, Reading
 from novaberg.api.fields import After, Id, Limit, PairBody, ShortText, number_after
 from novaberg.api.plan_shapes import PlanOut, plan_out
+from novaberg.api.problems import ProblemError
 from novaberg.domain.errors import ConflictError, NotFoundError
 from novaberg.domain.events.plans import Arguments, Effect, PlanMade, Step
 from novaberg.domain.identity import Pair
@@ -73,6 +74,7 @@ class PlanIn(_Ordered):
 
 
 class AnswerIn(PairBody):
+    origin: Literal["api", "mcp"] = Field(default="api", description="an MCP host approves nothing")
     answer: ShortText = Field(description="yes, no, an option's number, or the value asked for")
     question_id: UUID | None = Field(
         default=None, description="the observation that asked; with it, a repeat changes nothing"
@@ -156,6 +158,11 @@ def answer(user_id: str, plan_id: UUID, body: AnswerIn, caller: Calling) -> Plan
     plan = _found(plans.by_id(backend.view(pair), plan_id))
     asked = plan.question
     executor = Executor(backend, pair, caller.actor)
+    question = asked.payload.question if asked else None
+    if body.origin == "mcp" and question and (question.needs_approval or plan.made.origin != "mcp"):
+        raise ProblemError(
+            403, f"Only the person can answer this: `novaberg services answer {plan.id} ANSWER`."
+        )
     if body.question_id and (asked is None or asked.id != body.question_id):
         return _out(caller, pair, executor.resume(plan.id))
     if asked is None or not plan.waits(backend.clock()):

@@ -60,12 +60,14 @@ class Question(Value):
     """An `approval` covers just its option's arguments. The answer to a `value` `fills` one.
 
     `phrase` is the person's wording, where it was not known as a request for the tool.
+    With `needs_approval`, an answer can set off a tool that only the person may.
     """
 
     kind: Literal["approval", "choice", "value"]
     options: tuple[Option, ...]
     fills: str | None = None
     phrase: str | None = None
+    needs_approval: bool = False
 
 
 class Report(Value):

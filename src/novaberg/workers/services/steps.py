@@ -195,10 +195,15 @@ class StepRun:
             options=tuple(asked.options),
             fills=asked.fills,
             phrase=phrase,
+            needs_approval=asked.approves
+            and any(self._needs_approval(one.tool) for one in asked.options),
         )
         listed = [f"{n}. {one.label}" for n, one in enumerate(asked.options, 1)]
         text = "\n".join([asked.text, *listed]) if len(listed) > 1 else asked.text
         return "question", Report(statement=storable(text))
+
+    def _needs_approval(self, tool: str) -> bool:
+        return tool not in self.registry.tools or self.registry.tools[tool].needs_approval
 
     def _asking_again(self, answer: QuestionAnswered) -> tuple[Outcome, Report]:
         for asked in self.plan.of_kind(StepObserved, self.step.id):

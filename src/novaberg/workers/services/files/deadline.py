@@ -1,0 +1,38 @@
+"""A time limit that several pieces of work share."""
+
+import threading
+import time
+from collections.abc import Callable
+from concurrent.futures import Future
+from typing import TypeVar
+
+T = TypeVar("T")
+
+
+class Deadline:
+    def __init__(self, seconds: float) -> None:
+        self._at = time.monotonic() + seconds
+
+    @property
+    def passed(self) -> bool:
+        return time.monotonic() >= self._at
+
+    def left_s(self) -> float:
+        """Raises `TimeoutError` when nothing is left."""
+        if (left := self._at - time.monotonic()) <= 0:
+            raise TimeoutError
+        return left
+
+    def wait_for(self, work: Callable[[], T]) -> T:
+        """For work that takes no time limit. If it is late, it is left behind in its thread."""
+        left = self.left_s()
+        future: Future[T] = Future()
+
+        def run() -> None:
+            try:
+                future.set_result(work())
+            except Exception as error:
+                future.set_exception(error)
+
+        threading.Thread(target=run, daemon=True).start()
+        return future.result(left)
