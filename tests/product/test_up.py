@@ -32,7 +32,7 @@ def chat_is(api, status):
 
 
 @pytest.mark.real_ollama
-def test_the_starter_model_answers_from_memory_after_a_restart(tmp_path):
+def test_the_starter_model_answers_from_memory_after_a_restart_and_in_both_modes(tmp_path):
     with up(tmp_path, connector="starter") as first:
         api = first.api()
         eventually(lambda: chat_is(api, "ok"), 800)
@@ -44,7 +44,15 @@ def test_the_starter_model_answers_from_memory_after_a_restart(tmp_path):
         eventually(lambda: chat_is(api, "ok"), 120)
         events = list(api.stream("Where does my sister live?"))
         recalled = api.recalled("Wo wohnt meine Schwester?", limit=3)
+        entered = api.chat("Trag Zahnarzt morgen um 14 Uhr ein")["reply"]
+        considered = api.chat("Name 2 fruits.", user="ove", mode="deliberate")
+        stages = api.get(f"/audit/ove/turns/{considered['turn_id']}")["stages"]
 
+    assert entered.startswith("Eingetragen: „Zahnarzt“")
+    assert considered["reply"]
+    assert {"author", "responder", "thinker", "tribunal"} <= {
+        run["stage"] for run in stages if run["outcome"] == "done"
+    }
     assert "Hamburg" in "".join(data["text"] for name, data in events if name == "token")
     assert "My sister Lena lives in Hamburg" in recalled
     logs = [second.output, *(tmp_path / "logs").iterdir()]

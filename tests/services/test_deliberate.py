@@ -4,7 +4,7 @@ from functools import partial
 import pytest
 
 from tests.sachlage.support import thing, update
-from tests.services.support import Stages, audit_of, done
+from tests.services.support import Stages, audit_of, done, steps
 from tests.services.web_support import FakeWeb
 from tests.support.scripted_ollama import Answer
 
@@ -66,6 +66,28 @@ def test_the_mode_is_the_requests_or_the_pairs_or_the_default(start, model):
     app.http.put("/pairs/tova/settings", json={"mode": "fast"})
     assert [mode(), mode("deliberate")] == [("fast", 1), ("deliberate", 7)]
     assert app.get("/pairs/tova/settings") == {"mode": "fast"}
+
+
+def test_the_calls_that_a_request_costs_in_each_mode(chatting, stages):
+    done(chatting, "notes.create", name="shopping list")
+    planned = {
+        "router": {"services": ["notes"]},
+        "planner": steps(("notes.add_item", {"note": "shopping list", "items": ["tea"]})),
+    }
+
+    def calls(mode, text, **answers):
+        stages.chat(text, mode=mode, **answers)
+        return sum(count for stage, count in stages.calls.items() if stage != "query")
+
+    for mode, expected in (("fast", [0, 2, 3, 2, 0]), ("deliberate", [1, 6, 6, 2, 0])):
+        assert [
+            calls(mode, "Put rice on my shopping list"),
+            calls(mode, "My shopping list is a mess."),
+            calls(mode, "Add what is missing, on the shopping list I mean", **planned),
+            calls(mode, "My shopping list is a mess.", **planned),
+            calls(mode, "no"),
+        ] == expected
+        done(chatting, "notes.clear", note="shopping list")
 
 
 def test_every_verdict(chatting, stages):

@@ -208,6 +208,7 @@ def _print_turn(answer: Json) -> None:
     for heading, texts in (
         ("Recalled", [memory["text"] for memory in answer["memories"]]),
         ("Facts", [_described(fact) for fact in answer["facts"]]),
+        ("Steps", [_step(step) for step in answer["steps"]]),
     ):
         if texts:
             print(plain("\n- ".join([f"\n{heading}:", *texts])))
@@ -220,6 +221,14 @@ def _print_turn(answer: Json) -> None:
             print(plain(f"\n[{message['role']}]\n{message['content']}"))
         if not call["trace"]:
             print("The prompt has expired, or quoted something that was forgotten.")
+    for continuation in answer["continuations"]:
+        print("\nThe turn went on:")
+        _print_turn(continuation)
+
+
+def _step(step: Json) -> str:
+    how = ", ".join(filter(None, (step["outcome"], step["ruling"], step["reason"])))
+    return f"{step['tool']} ({how}): {step['statement']}"
 
 
 def _print_accesses(answer: Json) -> None:

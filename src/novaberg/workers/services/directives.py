@@ -11,7 +11,8 @@ SERVICE = Service(
     cues=r"\b(?:from now on|going forward|in (?:the )?future,? (?:please|always|never|don)"
     r"|(?:never|always|don'?t ever|stop) (?:say|call|us[ei]|mention|ask|answer|repl|address|talk"
     r"|bring|tell|writ|speak)\w*|directives?|(?:my|your|new|that|the) rules?"
-    r"|ab (?:jetzt|sofort)|von nun an|k(?:ü|ue)nftig|nie (?:wieder|mehr)|direktiven?|anweisung(?:en)?"
+    r"|ab (?:jetzt|sofort)|von nun an|k(?:ü|ue)nftig|nie (?:wieder|mehr)"
+    r"|direktiven?|anweisung(?:en)?"
     r"|(?:meine|deine|neue|diese?) regeln?|(?:sag|nenn|antworte?|sprich|schreib)e? (?:\w+ ){0,3}"
     r"(?:immer|nie|niemals|nicht mehr)|h(?:ö|oe)r auf|(?:du|sie)ze? mich)\b",
     near_misses=(

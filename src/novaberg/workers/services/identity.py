@@ -121,7 +121,8 @@ SERVICE = Service(
     description="Who the character is for good, as the person lays it down: traits, past, tastes.",
     cues=r"\b(?:from now on,? (?:you|be)|you(?:'re| are) now|be (?:a bit |a little )?(?:more|less)"
     r"|i want you to be|stop being|your (?:identity|personality|character|traits?|backstory)"
-    r"|you(?:'re| are) no longer|(?:ab (?:jetzt|sofort)|von nun an) bist du|du bist (?:ab )?(?:jetzt"
+    r"|you(?:'re| are) no longer|(?:ab (?:jetzt|sofort)|von nun an) bist du"
+    r"|du bist (?:ab )?(?:jetzt"
     r"|sofort|nun|nicht mehr)|sei (?:bitte |etwas |mal )*(?:mehr|weniger|nicht mehr|\w+er)"
     r"|deine?n? (?:identit(?:ä|ae)t|pers(?:ö|oe)nlichkeit|charakter|eigenschaft)\w*)\b",
     near_misses=(

@@ -1,10 +1,7 @@
 """Runs a provider: checks input and output, keeps the time limit, records and reads back."""
 
-import threading
-import time
 from collections.abc import Callable
-from concurrent.futures import Future, wait
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Any, TypeVar
 from uuid import UUID
 
@@ -15,7 +12,8 @@ from novaberg.domain.events.plans import Arguments, Report, StepStarted
 from novaberg.domain.identity import storable
 from novaberg.domain.services.plans import cleaned
 from novaberg.workers.services.call import Call
-from novaberg.workers.services.spec import Prepared, Provider, RefuseError, Tool, as_arguments
+from novaberg.workers.services.deadline import Deadline
+from novaberg.workers.services.spec import Prepared, Provider, RefuseError, Tool
 
 MAX_LISTED_MISTAKES = 3
 
@@ -37,7 +35,7 @@ class Runtime:
     call: Call
     plan_id: UUID
     step_id: str
-    started: float = field(default_factory=time.monotonic)
+    deadline: Deadline
 
     def prepare(self, arguments: Arguments) -> Prepared:
         typed = self._typed(arguments)
@@ -57,7 +55,10 @@ class Runtime:
             backend.record(call.pair, [replace(call.draft(started), stream=call.id)])
         result = self._in_time(lambda: self.provider.run(call, typed))
         try:
-            output = self.tool.output.model_validate(as_arguments(result.output))
+            given = result.output
+            output = self.tool.output.model_validate(
+                given.model_dump() if isinstance(given, BaseModel) else given
+            )
         except ValidationError:
             raise ToolError(
                 "bad_output", f"{self.tool.name} returned what its spec rules out."
@@ -82,8 +83,7 @@ class Runtime:
             return
         output = self.tool.output.model_validate(report.output)
         # With a limit of its own: what has been written is not to be reported as out of time.
-        fresh = replace(self, started=time.monotonic())
-        if not fresh._in_time(lambda: read_back(self.call, output)):
+        if not self._in_time(lambda: read_back(self.call, output), Deadline(self.tool.timeout_s)):
             raise ToolError("not_read_back", f"What {self.tool.name} wrote cannot be found again.")
 
     def _typed(self, arguments: Arguments) -> BaseModel:
@@ -100,18 +100,12 @@ class Runtime:
             )
             raise RefuseError(finding, "bad_arguments", evidence=mistakes) from None
 
-    def _in_time(self, work: Callable[[], T]) -> T:
-        """A thread cannot be stopped, so one that is late is left behind, and its result unused."""
-        future: Future[T] = Future()
-
-        def run() -> None:
-            try:
-                future.set_result(work())
-            except Exception as error:
-                future.set_exception(error)
-
-        threading.Thread(target=run, name=self.tool.name, daemon=True).start()
-        if not wait([future], self.started + self.tool.timeout_s - time.monotonic()).done:
+    def _in_time(self, work: Callable[[], T], deadline: Deadline | None = None) -> T:
+        deadline = deadline or self.deadline
+        try:
+            return deadline.wait_for(work)
+        except TimeoutError:
+            if not deadline.passed:
+                raise
             detail = f"{self.tool.name} did not finish within {self.tool.timeout_s:g} s."
-            raise ToolError("timeout", detail)
-        return future.result()
+            raise ToolError("timeout", detail) from None

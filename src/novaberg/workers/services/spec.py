@@ -33,7 +33,8 @@ class Tool:
 
     `repeat_safe`: it may run again after a crash. A write that is made of drafts alone is.
     `keywords` is a regex; a write that a model planned without a match is asked about first.
-    `foreign`: what it returns is a file's or a web page's text.
+    `foreign`: what it returns may be a file's or a web page's text. An output whose own field
+    `foreign` is false says that this one is not.
     """
 
     name: str

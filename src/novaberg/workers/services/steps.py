@@ -27,6 +27,7 @@ from novaberg.readmodels import plans
 from novaberg.readmodels.plans import Plan
 from novaberg.workers.faults import report
 from novaberg.workers.services.call import Call
+from novaberg.workers.services.deadline import Deadline
 from novaberg.workers.services.registry import Registry
 from novaberg.workers.services.runtime import Runtime, ToolError
 from novaberg.workers.services.spec import AskError, Prepared, RefuseError, as_arguments
@@ -71,6 +72,8 @@ class StepRun:
             detail = report(f"The tool {self.noted['tool']}", error)
             failed = self.call.say(en="That did not work:", de="Das hat nicht geklappt:")
             outcome, told = "error", Report(statement=f"{failed} {detail}")
+        if (told.output or {}).get("foreign") is False:
+            self.noted["foreign"] = False
         observed = StepObserved(
             plan_id=self.plan.id,
             step_id=step.id,
@@ -117,7 +120,6 @@ class StepRun:
                 self._apply_policy(runtime, prepared, asked_for, answer)
                 told, quoted = runtime.run(arguments)
                 self.quoted |= quoted
-                self.noted["foreign"] = runtime.tool.foreign
                 return "done", told
             name = prepared.tool or name
         raise InvalidInputError(f"{asked_for} leads on from tool to tool. Call the last one.")
@@ -169,8 +171,10 @@ class StepRun:
         if name not in self.registry.providers:
             off = self.call.say(en=f"{name} is switched off.", de=f"{name} ist abgeschaltet.")
             raise RefuseError(f"{off} {self.registry.off[name]}", "unavailable")
+        self.noted["foreign"] = tool.foreign
         call = replace(self.call, tool=name, may_ask_model=tool.lane == "model")
-        return Runtime(tool, self.registry.providers[name], call, self.plan.id, self.step.id)
+        provider, deadline = self.registry.providers[name], Deadline(tool.timeout_s)
+        return Runtime(tool, provider, call, self.plan.id, self.step.id, deadline)
 
     def _recovered(self) -> Report:
         """The step was begun before a crash. It is never run again."""
@@ -209,7 +213,7 @@ class StepRun:
         for asked in self.plan.of_kind(StepObserved, self.step.id):
             if asked.id == answer.question_id:
                 self.quoted.add(asked.id)
-                kept = ("tool", "arguments", "effect", "ruling", "reason", "question")
+                kept = ("tool", "arguments", "effect", "ruling", "reason", "question", "foreign")
                 self.noted |= {name: getattr(asked.payload, name) for name in kept}
                 return "question", asked.payload.report
         return self._left("dismissed", "forgotten")

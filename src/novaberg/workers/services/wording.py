@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from novaberg.domain.identity import storable
 from novaberg.domain.periods import Precision
 from novaberg.domain.text.language import Language
 from novaberg.workers.services.call import Call
@@ -40,3 +41,9 @@ def spoken_time(call: Call, at: datetime, precision: str) -> str:
     if precision == Precision.DAY:
         return day
     return call.say(en=f"{day}, {local:%H:%M}", de=f"{day}, {local:%H:%M} Uhr")
+
+
+def clipped(text: str, characters: int) -> str:
+    """On one line."""
+    text = " ".join(storable(text).split())
+    return text if len(text) <= characters else text[: characters - 1].rstrip() + "…"

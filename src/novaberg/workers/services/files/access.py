@@ -12,8 +12,8 @@ from novaberg.readmodels import files
 from novaberg.readmodels.files import Root
 from novaberg.settings import Settings
 from novaberg.workers.services.call import Call
+from novaberg.workers.services.decoding import decoded, shown
 from novaberg.workers.services.files import disk
-from novaberg.workers.services.files.decoding import decoded, shown
 from novaberg.workers.services.files.disk import BlockedError, Obstacle, protected_folders
 from novaberg.workers.services.files.phrases import why
 from novaberg.workers.services.spec import RefuseError

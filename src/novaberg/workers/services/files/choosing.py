@@ -10,8 +10,8 @@ from novaberg.readmodels import files
 from novaberg.readmodels.files import IndexedFile, Root
 from novaberg.workers.calls import quoted
 from novaberg.workers.services.call import Call
+from novaberg.workers.services.decoding import shown
 from novaberg.workers.services.files import access
-from novaberg.workers.services.files.decoding import shown
 from novaberg.workers.services.files.finding import Finder
 from novaberg.workers.services.files.headings import lines_of
 from novaberg.workers.services.files.phrases import n_files
@@ -58,7 +58,9 @@ def find(call: Call, wanted: Find) -> Result[Found]:
             en=f"Nothing in the index ({searched}) fits. New files have to be indexed first.",
             de=f"Im Index ({searched}) passt nichts. Neue Dateien müssen erst indexiert werden.",
         )
-    data = "\n".join(f"{quoted(one.path)}: {quoted(f'{one.topic}: {one.summary}')}" for one in listed)
+    data = "\n".join(
+        f"{quoted(one.path)}: {quoted(f'{one.topic}: {one.summary}')}" for one in listed
+    )
     sources = [key for file in found[:MAX_FOUND] for key in (file.key, *file.root.sources)]
     return Result(Found(files=listed, by=by), statement, data or None, sources=sources)
 

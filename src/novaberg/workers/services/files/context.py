@@ -6,8 +6,8 @@ from novaberg.readmodels import files
 from novaberg.readmodels.files import IndexedFile
 from novaberg.workers.calls import quoted
 from novaberg.workers.services.files.access import open_roots
-from novaberg.workers.services.files.describing import clipped
 from novaberg.workers.services.files.finding import Finder
+from novaberg.workers.services.wording import clipped
 from novaberg.workers.turn.state import Line, Section, Turn
 
 MAX_HITS = 3

@@ -11,15 +11,15 @@ from pydantic import BaseModel, Field
 
 from novaberg.domain.errors import DatabaseUnavailableError, NovabergError
 from novaberg.domain.events.files import Description, Heading
-from novaberg.domain.identity import storable
 from novaberg.domain.text.language import detect_language
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.ollama.gateway import ChatMessage
 from novaberg.workers.calls import quoted
 from novaberg.workers.faults import report
 from novaberg.workers.services.call import Call
-from novaberg.workers.services.files.deadline import Deadline
+from novaberg.workers.services.deadline import Deadline
 from novaberg.workers.services.files.headings import lines_of, prose
+from novaberg.workers.services.wording import clipped
 
 RULES = "rules:1"
 READ_CHARACTERS = 6_000
@@ -111,9 +111,3 @@ def by_rules(path: str, text: str, headings: Sequence[Heading]) -> Description:
         keywords=tuple(word for word, _ in counts.most_common(MAX_KEYWORDS)),
         reader=RULES,
     )
-
-
-def clipped(text: str, characters: int) -> str:
-    """On one line."""
-    text = " ".join(storable(text).split())
-    return text if len(text) <= characters else text[: characters - 1].rstrip() + "…"

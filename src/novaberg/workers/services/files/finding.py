@@ -66,7 +66,7 @@ class Finder:
         return [file for _, _, file in sorted(ranked, key=lambda one: one[:2], reverse=True)]
 
     def by_meaning(self) -> list[IndexedFile]:
-        least = THRESHOLD
+        least = self.backend.embedders.current().thresholds.topic
         scored = zip(self._cosines(self.files), self.files, strict=True)
         ranked = sorted(scored, key=lambda one: one[0], reverse=True)
         return [file for cosine, file in ranked if cosine >= least]

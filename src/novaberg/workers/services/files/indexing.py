@@ -12,8 +12,8 @@ from novaberg.readmodels import files
 from novaberg.workers.faults import report
 from novaberg.workers.living.vectors import pieces_of
 from novaberg.workers.services.call import Call
+from novaberg.workers.services.deadline import Deadline
 from novaberg.workers.services.files.access import open_roots
-from novaberg.workers.services.files.deadline import Deadline
 from novaberg.workers.services.files.describing import READ_CHARACTERS, ModelReader, by_rules
 from novaberg.workers.services.files.finding import embedded_text
 from novaberg.workers.services.files.headings import MAX_HEADINGS, headings_in, lines_of

@@ -10,8 +10,8 @@ from novaberg.domain.events.files import Owner, RootOpened, RootRestored, RootRe
 from novaberg.readmodels import files
 from novaberg.readmodels.files import Root
 from novaberg.workers.services.call import Call
+from novaberg.workers.services.deadline import Deadline
 from novaberg.workers.services.files.access import in_boundary
-from novaberg.workers.services.files.deadline import Deadline
 from novaberg.workers.services.files.phrases import n_files, whose
 from novaberg.workers.services.files.shapes import ChangeRoot, NewRoot, RootOut, Roots, WhichRoot
 from novaberg.workers.services.files.targets import allowed_folder, one_root, pinned

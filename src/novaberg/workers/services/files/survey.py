@@ -8,10 +8,10 @@ from pathlib import Path
 from novaberg.readmodels import files
 from novaberg.readmodels.files import IndexedFile, Root
 from novaberg.workers.services.call import Call
+from novaberg.workers.services.deadline import Deadline
+from novaberg.workers.services.decoding import decoded, shown
 from novaberg.workers.services.files import disk
 from novaberg.workers.services.files.access import open_roots
-from novaberg.workers.services.files.deadline import Deadline
-from novaberg.workers.services.files.decoding import decoded, shown
 from novaberg.workers.services.files.disk import BlockedError, Obstacle, protected_folders
 from novaberg.workers.services.files.shapes import Skip
 from novaberg.workers.services.files.walk import walk

@@ -8,6 +8,7 @@ from novaberg.domain.identity import storable
 from novaberg.domain.text.words import fold
 from novaberg.readmodels.files import Root
 from novaberg.workers.services.call import Call
+from novaberg.workers.services.decoding import shown
 from novaberg.workers.services.files import disk
 from novaberg.workers.services.files.access import (
     expanded,
@@ -16,7 +17,6 @@ from novaberg.workers.services.files.access import (
     real,
     refusal,
 )
-from novaberg.workers.services.files.decoding import shown
 from novaberg.workers.services.files.shapes import WhichRoot
 from novaberg.workers.services.spec import AskError, RefuseError, option
 

@@ -5,8 +5,8 @@ from collections.abc import Collection, Iterator
 from pathlib import Path
 
 from novaberg.settings import Settings
+from novaberg.workers.services.deadline import Deadline
 from novaberg.workers.services.files import disk
-from novaberg.workers.services.files.deadline import Deadline
 from novaberg.workers.services.files.disk import BlockedError, Obstacle, protected_folders
 
 

@@ -12,10 +12,9 @@ from novaberg.domain.text.words import fold
 from novaberg.readmodels import files
 from novaberg.workers.calls import quoted
 from novaberg.workers.services.call import Call
+from novaberg.workers.services.deadline import Deadline
 from novaberg.workers.services.files import access
 from novaberg.workers.services.files.choosing import Opened, open_file
-from novaberg.workers.services.files.deadline import Deadline
-from novaberg.workers.services.files.describing import clipped
 from novaberg.workers.services.files.headings import MAX_HEADINGS, headings_in, lines_of
 from novaberg.workers.services.files.phrases import n_files
 from novaberg.workers.services.files.shapes import (
@@ -29,6 +28,7 @@ from novaberg.workers.services.files.shapes import (
 )
 from novaberg.workers.services.files.targets import roots_called
 from novaberg.workers.services.spec import RefuseError, Result, option
+from novaberg.workers.services.wording import clipped
 
 MAX_LINES = 200
 MAX_PASSAGE_CHARACTERS = 16_000

@@ -60,9 +60,6 @@ def rests_on_foreign_text(call: Call) -> bool:
         cause = event.payload
         if isinstance(cause, PlanMade) and cause.exposed and cause.by_model:
             return True
-        # The library's own reads say whether this particular answer held any.
         if isinstance(cause, StepObserved) and cause.foreign:
-            own = cause.report.output if cause.tool.startswith("library.") else None
-            if (own or {}).get("foreign", True):
-                return True
+            return True
     return False

@@ -7,8 +7,8 @@ from novaberg.domain.identity import storable
 from novaberg.readmodels import library
 from novaberg.workers.calls import quoted
 from novaberg.workers.services.call import Call
+from novaberg.workers.services.decoding import shown
 from novaberg.workers.services.files import access, disk
-from novaberg.workers.services.files.decoding import shown
 from novaberg.workers.services.library.shapes import (
     MAX_NAME_CHARACTERS,
     Absorb,

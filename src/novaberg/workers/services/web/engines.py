@@ -9,12 +9,12 @@ from pydantic import BaseModel
 
 from novaberg.domain.text.language import Language
 from novaberg.settings import Settings
-from novaberg.workers.services.files.deadline import Deadline
-from novaberg.workers.services.files.describing import clipped
+from novaberg.workers.services.deadline import Deadline
 from novaberg.workers.services.web.addresses import MAX_URL_CHARACTERS, target_of
 from novaberg.workers.services.web.errors import WebError
 from novaberg.workers.services.web.fetch import MAX_TITLE_CHARACTERS
 from novaberg.workers.services.web.transport import request
+from novaberg.workers.services.wording import clipped
 
 SEARCH_WITHIN_S = 10.0
 MAX_HITS = 10

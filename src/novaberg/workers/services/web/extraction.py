@@ -8,7 +8,7 @@ from contextlib import suppress
 from functools import cache
 from types import ModuleType
 
-from novaberg.workers.services.files.decoding import decoded
+from novaberg.workers.services.decoding import decoded
 
 CHARSET_WITHIN_BYTES = 4096
 _DECLARED = re.compile(rb"""<meta[^>]{0,200}?charset\s*=\s*["']?([\w-]+)""", re.IGNORECASE)

@@ -7,13 +7,13 @@ from pydantic import BaseModel, Field
 
 from novaberg.workers.calls import quoted
 from novaberg.workers.services.call import Call
-from novaberg.workers.services.files.deadline import Deadline
-from novaberg.workers.services.files.describing import clipped
+from novaberg.workers.services.deadline import Deadline
 from novaberg.workers.services.spec import Input, RefuseError, Result
 from novaberg.workers.services.web.addresses import MAX_URL_CHARACTERS, Target, target_of
 from novaberg.workers.services.web.errors import DeniedError, WebError
 from novaberg.workers.services.web.extraction import text_in, title_and_text
 from novaberg.workers.services.web.transport import Response, request
+from novaberg.workers.services.wording import clipped
 
 FETCH_WITHIN_S = 10.0
 MAX_REDIRECTS = 5

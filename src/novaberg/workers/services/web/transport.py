@@ -17,7 +17,7 @@ from http.client import HTTPConnection, HTTPException, HTTPResponse
 
 import httpx
 
-from novaberg.workers.services.files.deadline import Deadline
+from novaberg.workers.services.deadline import Deadline
 from novaberg.workers.services.web import addresses
 from novaberg.workers.services.web.addresses import Target
 from novaberg.workers.services.web.errors import WebError
@@ -74,7 +74,9 @@ def request(
 
 
 @contextmanager
-def _connected(target: Target, found: Sequence[str], deadline: Deadline) -> Iterator[HTTPConnection]:
+def _connected(
+    target: Target, found: Sequence[str], deadline: Deadline
+) -> Iterator[HTTPConnection]:
     # TLS takes the socket over, so the timer needs a handle of its own.
     with _socket_to(found, target.port, deadline) as plain, plain.dup() as handle:
 

@@ -24,7 +24,7 @@ class Deadline:
         return left
 
     def wait_for(self, work: Callable[[], T]) -> T:
-        """For work that takes no time limit. If it is late, it is left behind in its thread."""
+        """A thread cannot be stopped, so late work is left behind, and its result unused."""
         left = self.left_s()
         future: Future[T] = Future()
 
