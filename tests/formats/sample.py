@@ -61,6 +61,9 @@ def _live(app, model, clock):
     for number in range(13):
         app.chat(f"Count with me: {number}")
     app.chat("Where does my sister Lena live?")
+    thanks = {"model": "nova", "user": "tova", "messages": [{"role": "user", "content": "Thanks!"}]}
+    for _ in ("reply", "regenerate"):
+        app.post("/v1/chat/completions", **thanks)
     clock.set("2026-10-17T10:00:00+02:00")
     app.remember("Lena is moving to Kassel in November.", "I work at Korvex.", "I met Oswin today.")
     clock.set("2026-10-25T10:00:00+01:00")
