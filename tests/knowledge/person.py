@@ -58,6 +58,8 @@ class Person:
         return sorted(spans, key=lambda span: (span[1], span[0]))
 
     def entities(self, **query):
+        """The living memory names entities too, some time after the rules."""
+        self.api.settle()
         return self.api.get(self.fakten, **query)["entities"]
 
     def entity_id(self, name):

@@ -67,8 +67,9 @@ def test_a_known_pet_that_dies_is_had_no_longer(person, words):
     assert {pet for _, relation, pet in person.current() if relation == "has_pet"} == {"Mo"}
 
 
-def test_an_unclear_death_ends_nothing_and_names_nobody(person):
+def test_an_unclear_death_ends_nothing_and_invents_no_pet(person):
     tell(person, REX, "I have a dog called Bo.", "My dog died.", "My cat died.", "Tom died.")
 
     assert [end for _, _, end in person.spans("has_pet")] == [None, None]
-    assert {entity["name"] for entity in person.entities()} == {"ME", "Rex", "Bo"}
+    assert {entity["name"] for entity in person.entities()} == {"ME", "Rex", "Bo", "Tom"}
+    assert {fact["object"] for fact in person.facts()} == {"Rex", "Bo"}

@@ -1,7 +1,7 @@
 from datetime import UTC, date, datetime, timedelta
 from zoneinfo import ZoneInfo
 
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from novaberg.domain.periods import Period
@@ -31,6 +31,7 @@ def assert_sound(period: Period, said_at: datetime) -> None:
 
 @seeded
 @given(word_salad | st.text(), moments)
+@example("lunch time tonight tomorrow", datetime(2026, 1, 5, tzinfo=UTC))
 def test_any_text_gives_sound_periods_or_none(text: str, said_at: datetime) -> None:
     if period := resolve(text, said_at):
         assert_sound(period, said_at)

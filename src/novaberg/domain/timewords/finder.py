@@ -43,10 +43,12 @@ def find_times(text: str, said_at: datetime, *, lean: Lean | None = None) -> lis
     tokens = settle_senses(tokenize(text), said_at.tzname(), in_running_text=True)
     parser = Parser(tokens, in_running_text=True)
     reader = _MentionReader(text, parser.tokens, said_at, lean)
-    mentions = []
+    mentions: list[TimeMention] = []
     position = 0
     while position < len(parser.tokens):
-        single = parser.expression_at(position)
+        # A word such as "tonight" is two tokens, of which the last mention may have taken one.
+        is_taken = bool(mentions) and parser.tokens[position].start < mentions[-1].span[1]
+        single = None if is_taken else parser.expression_at(position)
         if single is None:
             position += 1
             continue
