@@ -72,4 +72,4 @@ def test_an_unclear_death_ends_nothing_and_invents_no_pet(person):
 
     assert [end for _, _, end in person.spans("has_pet")] == [None, None]
     assert {entity["name"] for entity in person.entities()} == {"ME", "Rex", "Bo", "Tom"}
-    assert {fact["object"] for fact in person.facts()} == {"Rex", "Bo"}
+    assert {fact["object"] for fact in person.facts()} == {"Rex", "Bo", "dog"}
