@@ -1,5 +1,6 @@
 PYTHON ?= python3
-JOBS ?= 2
+# One more than two cores, since much of a test is waiting.
+JOBS ?= 3
 BIN := .venv/bin
 READY := .venv/.installed
 

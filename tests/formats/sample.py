@@ -13,6 +13,7 @@ from pathlib import Path
 import psycopg
 
 from novaberg.eventstore.backup.manifest import KEPT_TABLES
+from tests.services.support import done
 from tests.support.clock import Clock
 from tests.support.instance import Instance
 from tests.support.scripted_ollama import Answer, ScriptedOllama
@@ -32,6 +33,10 @@ def answers(app):
         ],
         "messages": sorted(app.recalled("Lena", limit=1000, known_at=LATER)),
         "settings": app.get("/users/tova/settings"),
+        "notes": app.get("/notes/tova")["notes"],
+        "directives": app.get("/directives/tova")["directives"],
+        "library": app.get("/library/tova/Bees")["content"],
+        "roots": app.get("/roots/tova")["roots"],
         "erased": app.recalled("secret", user="ove"),
     }
 
@@ -85,21 +90,48 @@ def _live(app, model, clock):
         f"/timeline/tova/{app.post('/timeline/tova', title='Vet', when='Monday')['id']}/cancel"
     )
     app.delete(f"/tokens/tova/{app.post('/tokens/tova', scope='calendar')['id']}")
+    _act(app)
     app.remember("A secret.", user="ove")
     app.delete("/admin/users/ove")
     app.settle()
+
+
+def _act(app):
+    app.http.put("/pairs/tova/settings", json={"mode": "fast"})
+    for words in ("Put rice and tea on my shopping list", "yes", "Take tea off my shopping list"):
+        app.chat(words)
+    app.chat("What is 6 times 7?", mode="deliberate")
+    for service in ("directives", "identity"):
+        done(app, f"{service}.create", text="Be brief.")
+    done(app, "identity.delete_all")
+    done(app, "notes.create", name="Old")
+    done(app, "notes.delete", note="Old")
+    done(app, "library.put", name="Bees", content="Bees make honey.", tags=["garden"])
+    done(app, "library.extend", name="Bees", paragraph="They sleep in winter.")
+    done(app, "library.revert", name="Bees")
+    done(app, "library.recall", query="honey")
+    done(app, "library.task", title="Read up on wasps")
+    done(app, "library.done", name="Read up on wasps")
+    done(app, "files.create_root", path=".", owner="user")
+    done(app, "files.index")
+    done(app, "files.update_root", name="Garden")
+    done(app, "files.revoke_root")
+    done(app, "files.restore_root")
 
 
 def _write(number):
     clock = Clock()
     with (
         tempfile.TemporaryDirectory() as folder,
+        tempfile.TemporaryDirectory() as files,
         running_servers(Path(folder)) as servers,
         ScriptedOllama() as model,
     ):
         model.respond = lambda request: "{}" if "format" in request else "Lena lives in Hamburg."
         url = servers.new_database()
-        app = Instance(servers, model, clock, Path(folder), database_url=url, connector="writer")
+        (Path(files) / "bees.md").write_text("# Bees\nHoney is spun in June.\n")
+        settings = {"database_url": url, "connector": "writer", "file_boundary": files}
+        app = Instance(servers, model, clock, Path(folder), **settings)
         try:
             _live(app, model, clock)
             sample = {

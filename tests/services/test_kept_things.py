@@ -53,7 +53,7 @@ def test_every_action_on_the_timeline(app):
     assert answer(app, when, "no idea yet")["outcome"] == "question"
     assert "overlaps “Dentist”" in answer(app, when, "Friday 2:30pm")["statement"]
 
-    done(app, "timeline.move", title="dentist", when="next Tuesday")
+    done(app, "timeline.move", title="dentist", when="13 January")
     done(app, "timeline.move", title="Ove", when="at 4pm")
     assert entries_of(app) == [
         ("Dentist for Ove", "2026-01-09T16:00"),

@@ -32,7 +32,8 @@ def test_a_clear_gap_leaves_one_candidate():
         ("shoping list", "title", ["shopping list"], True),
         ("Einkaufszettel", "title", ["shopping list"], True),
         ("packing list", "title", ["packing Oslo", "packing Rome"], True),
-        ("reading list", "title", [], None),
+        ("film list", "title", [], None),
+        ("reading list", "title", ["packing Rome"], False),
         ("saffron", "content", ["Risotto"], False),
     ],
 )

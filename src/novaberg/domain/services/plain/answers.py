@@ -63,4 +63,4 @@ def chosen_option(text: str, options: Sequence[str]) -> int | None:
     return chosen(" ".join(words), " ".join(shared), traits, numbered=True)
 
 
-_IDLE = frozenset({"on", "thanks", "danke", "vom", "fuer", "for"})
+_IDLE = frozenset({"on", "ones", "thanks", "danke", "vom", "fuer", "for"})
