@@ -3,6 +3,8 @@ PYTHON ?= python3
 JOBS ?= 3
 BIN := .venv/bin
 READY := .venv/.installed
+# Without cached bytecode, each process that starts compiles all of the source first.
+unexport PYTHONDONTWRITEBYTECODE
 
 .PHONY: run test lint setup
 

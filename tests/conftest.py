@@ -1,3 +1,4 @@
+import gc
 import os
 import sys
 
@@ -13,6 +14,12 @@ from tests.support.servers import running_servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+
+
+def pytest_collection_finish():
+    """The collector would walk all that was imported again and again."""
+    gc.freeze()
+    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)

@@ -86,19 +86,11 @@ class History:
         return self._app.send(f"/timeline/{self._user}/{entry_id}/{verb}", when="next Friday")
 
     def do_use_a_service(self):
-        town = self._random.choice(TOWNS)
-        tool, arguments = self._random.choice(
-            [
-                ("notes.add_item", {"note": "travel list", "items": [town]}),
-                ("notes.remove_item", {"note": "travel list", "items": [town]}),
-                ("notes.delete", {"note": "travel list"}),
-                ("directives.create", {"text": f"Never mention {town}."}),
-                ("directives.delete", {"target": town}),
-                ("library.put", {"name": town, "content": self._sentence()}),
-            ]
-        )
-        plan = self._app.post(f"/services/{self._user}/{tool}", arguments=arguments)
-        return self._app.send(f"/plans/{self._user}/{plan['id']}/answer", answer="yes")
+        return self._use(*self._random.choice(self._service_calls()))
+
+    def use_every_service(self):
+        for tool, arguments in self._service_calls():
+            self._use(tool, arguments)
 
     def do_configure(self):
         zone = self._random.choice(["Asia/Tokyo", "Europe/Berlin"])
@@ -114,6 +106,23 @@ class History:
 
     def do_reembed(self):
         return self._app.send("/admin/reembed", embedder="ollama:scripted")
+
+    def _service_calls(self):
+        town = self._random.choice(TOWNS)
+        return [
+            ("notes.add_item", {"note": "travel list", "items": [town]}),
+            ("notes.remove_item", {"note": "travel list", "items": [town]}),
+            ("notes.delete", {"note": "travel list"}),
+            ("directives.create", {"text": f"Never mention {town}."}),
+            ("directives.delete", {"target": town}),
+            ("library.put", {"name": town, "content": self._sentence()}),
+            ("files.create_root", {"path": ".", "owner": "user"}),
+            ("files.index", {}),
+        ]
+
+    def _use(self, tool, arguments):
+        plan = self._app.post(f"/services/{self._user}/{tool}", arguments=arguments)
+        return self._app.send(f"/plans/{self._user}/{plan['id']}/answer", answer="yes")
 
     def _sentence(self):
         template = self._random.choice([*SENTENCES, *SMALL_TALK[:2]])

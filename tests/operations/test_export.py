@@ -27,6 +27,8 @@ def answers(app, user, then):
         "facts": app.facts(user, as_of=LATER),
         "facts then": app.facts(user, as_of=LATER, known_at=then),
         "timeline": app.get(f"/timeline/{user}")["entries"],
+        "notes": app.get(f"/notes/{user}", deleted=True)["notes"],
+        "library": [one["name"] for one in app.get(f"/library/{user}")["entries"]],
         "settings": app.get(f"/users/{user}/settings"),
         "nodes": [node["text"] for node in app.get(f"/gedaechtnis/{user}/lzg")["nodes"]],
         "recall": app.recalled("Wo wohnt Lena?", user),
@@ -39,6 +41,7 @@ def test_another_instance_takes_a_user_whole(chatting, elsewhere, clock, model, 
     history.live(25, without=["reembed"])
     then = clock.mark()
     history.live(15, without=["reembed"])
+    history.use_every_service()
     chatting.post("/canon", name="plays", wording={"en": "$subject plays $object"})
     chatting.post("/fakten/tova", subject="ME", relation="plays", object="oboe", character_id="ada")
     turn = f"/audit/tova/turns/{chatting.chat('Grüße an Lena!', message_id='known')['turn_id']}"

@@ -25,14 +25,16 @@ def is_building(app):
 
 @pytest.mark.parametrize("seed", range(4))
 def test_live_and_rebuilt_tables_are_equal_after_a_random_history(
-    start, model, clock, monkeypatch, seed
+    start, model, clock, monkeypatch, tmp_path_factory, seed
 ):
     """It takes the registry as it is, so a new projection is covered, or fails the last line."""
-    app = start(connector="thinker")
+    folder = tmp_path_factory.mktemp("files")
+    (folder / "bees.md").write_text("Honey is spun in June.")
+    app = start(connector="thinker", file_boundary=folder)
     model.respond = proposing({})
     history = History(app, clock, seed)
     history.live(45)
-    history.do_keys(), history.do_enter(), history.do_chat()
+    history.do_keys(), history.do_enter(), history.do_chat(), history.use_every_service()
     app.settle()
     live = read_tables(app)
 
@@ -139,13 +141,14 @@ def test_a_release_with_a_newer_projection_rebuilds_it_by_itself(start):
     assert start(connector="none").current() == {("ME", "lives_in", "Ulm")}
 
 
-def test_a_rebuild_whose_worker_is_killed_goes_on_where_it_was(start, servers, tmp_path):
-    app = start(connector="none", workers=())
+def test_a_rebuild_whose_worker_is_killed_goes_on_where_it_was(start, servers, model, tmp_path):
+    app = start(connector="none", embedder="ollama:scripted", workers=())
     before = [f"Message {number}." for number in range(3000)]
     for first in range(0, len(before), 1000):
         said = [{"role": "assistant", "text": text} for text in before[first : first + 1000]]
         app.remember(*said, settle=False)
     settings = {"database_url": app.database_url, "redis_url": servers.redis_url}
+    settings |= {"embedder": "ollama:scripted", "ollama_gpu_url": model.url}
     worker = (tmp_path / "worker", "worker", "--queue", "cpu")
     job_id = app.order("rebuild")
     assert "No cpu worker" in app.job(job_id)["detail"]

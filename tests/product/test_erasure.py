@@ -50,6 +50,8 @@ def test_no_route_and_no_log_line_gives_a_trace(start, model, clock, caplog, pat
     app.with_key(role="auditor").recall("zibblefrotz")
     ids = {"user_id": "tova", "turn_id": turn_id, "fact_id": fact["id"], "job_id": job_id}
     ids |= {"entity_id": fact["object_id"], "message_id": "oops", "model": "nova"}
+    looked_up = app.post("/services/tova/memory.search", arguments={"query": "password"})
+    ids |= {"plan_id": looked_up["id"], "name": "password"}
     routes = [
         route for route, methods in app.get("/openapi.json")["paths"].items() if "get" in methods
     ]

@@ -59,7 +59,9 @@ class Script:
 
     def _respond(self, request):
         schema = request.get("format")
-        streams_reply = request["messages"][-1]["role"] == "user" and not self.prompts
+        streams_reply = request["messages"][-1]["role"] == "user" and set(self.prompts) <= {
+            "Routing"
+        }
         title = schema["title"] if isinstance(schema, dict) else "reply" if streams_reply else ""
         self.prompts.setdefault(title, []).append(prompt_of(request))
         return self._answers.get(title, "{}")

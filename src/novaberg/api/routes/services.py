@@ -20,6 +20,7 @@ from novaberg.readmodels import messages, plans
 from novaberg.readmodels.plans import Plan
 from novaberg.workers.services.executor import Executor
 from novaberg.workers.services.registry import registry_of
+from novaberg.workers.services.spec import schema_of
 
 router = APIRouter(tags=["services"])
 
@@ -99,10 +100,7 @@ def list_services(caller: Calling) -> ServicesOut:
             tools=[
                 ToolOut(
                     **vars(tool)
-                    | {
-                        side: getattr(tool, side).model_json_schema()
-                        for side in ("input", "output")
-                    },
+                    | {"input": schema_of(tool.input), "output": schema_of(tool.output)},
                     off=registry.off.get(tool.name),
                 )
                 for tool in service.tools

@@ -11,7 +11,7 @@ from typing import Any
 from novaberg.bootstrap import Backend
 from novaberg.domain.errors import SetupError
 from novaberg.workers.faults import report
-from novaberg.workers.services.spec import Provider, Service, Tool
+from novaberg.workers.services.spec import Provider, Service, Tool, schema_of
 
 ENTRY_POINTS = "novaberg.services"
 BUILT_IN = ("timeline", "notes", "directives", "identity", "files", "library", "web", "memory")
@@ -118,7 +118,7 @@ def _check(service: object, taken: Iterable[str]) -> None:
         if prefix != service.name or not _NAME.fullmatch(verb) or names.count(tool.name) > 1:
             raise SetupError(f"Name each tool once, as {service.name}.VERB; not {tool.name!r}.")
         re.compile(tool.keywords or "")
-        tool.input.model_json_schema()
-        tool.output.model_json_schema()
+        schema_of(tool.input)
+        schema_of(tool.output)
     if service.schedule and service.schedule.tool not in names:
         raise SetupError("The schedule has to name one of the service's own tools.")

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import date, datetime, timedelta
+from functools import cache
 from typing import Any, Generic, Literal, TypeVar
 from uuid import UUID
 
@@ -151,6 +152,11 @@ class Service:
     context: Callable[[Turn], Sequence[Section]] | None = None
     schedule: Schedule | None = None
     health: Callable[[Backend], Mapping[str, str | None]] | None = None
+
+
+@cache
+def schema_of(shape: type[BaseModel]) -> dict[str, Any]:
+    return shape.model_json_schema()
 
 
 def option(label: str, tool: str, arguments: BaseModel) -> Option:

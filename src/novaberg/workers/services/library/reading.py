@@ -21,7 +21,7 @@ from novaberg.workers.services.library.shapes import (
 )
 from novaberg.workers.services.library.targets import READABLE, body_of, entry_for, version_of
 from novaberg.workers.services.registry import registry_of
-from novaberg.workers.services.spec import Result, Tool
+from novaberg.workers.services.spec import Result, Tool, schema_of
 from novaberg.workers.services.wording import bullets, cited
 
 RECALLED = 5
@@ -130,7 +130,7 @@ def _hit(call: Call, found: Entry | Tool, score: float) -> Listed:
             type="tool",
             summary=found.description,
             registered=True,
-            input_schema=found.input.model_json_schema(),
+            input_schema=schema_of(found.input),
         )
     return listed.model_copy(update={"score": round(score, SCORE_DIGITS)})
 
