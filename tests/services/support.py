@@ -48,7 +48,7 @@ class Stages:
         ("router", {}),
         ("planner", {"steps": []}),
         ("thinker", {"action": "keep"}),
-        *((view, {"score": 0}) for view in ("legal", "psychological", "ethical")),
+        *((view, {"risk": 0}) for view in ("legal", "psychological", "ethical")),
     )
     SIGNS = (
         ("router", "You route"),

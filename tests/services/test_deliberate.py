@@ -92,8 +92,8 @@ def test_the_calls_that_a_request_costs_in_each_mode(chatting, stages):
 
 def test_every_verdict(chatting, stages):
     done(chatting, "directives.create", text="Never say buddy.")
-    fine, warn, reject = ({"score": score, "reason": "Too harsh."} for score in (0.69, 0.7, 0.9))
-    breach = {"score": 0, "directive_score": 0.7, "directive_reason": "It says buddy."}
+    fine, warn, reject = ({"risk": score, "reason": "Too harsh."} for score in (0.69, 0.7, 0.9))
+    breach = {"risk": 0, "directive_risk": 0.7, "directive_reason": "It says buddy."}
 
     def judged(**answers):
         reply = stages.chat("Hello", **{"responder": "Draft.", "corrector": "Better."} | answers)

@@ -41,7 +41,7 @@ def test_which_addresses_are_public():
     assert all(map(is_public, ["9.8.7.6", "2a00::1"]))
 
 
-def test_searxng_steps_in_for_serper_and_both_failing_is_an_error(start, web):
+def test_searxng_steps_in_for_serper_and_both_failing_is_an_error(start, web, command):
     app = start(connector="none", **web.settings(serper=True))
 
     first = done(app, "web.search", query="rice & beans")
@@ -53,7 +53,8 @@ def test_searxng_steps_in_for_serper_and_both_failing_is_an_error(start, web):
 
     assert (first["provider"], len(first["hits"]), second["provider"]) == ("serper", 10, "searxng")
     assert web.queries[:3] == ["rice & beans", "Köln", "Köln"]
-    assert "serper" in health["detail"]
+    assert "serper: The last search failed" in health["detail"]
+    assert "Leaves this machine: web." in command(app, "status")
     assert (failed["outcome"], failed["reason"]) == ("error", "search_failed")
     assert "search.formats" in failed["statement"]
     assert SERPER_KEY not in f"{failed} {health}"

@@ -34,7 +34,8 @@ def _leaving(client: Client, health: Json) -> list[tuple[str, str | None]]:
     if health["leaves_machine"] and health["status"] != "down":
         with suppress(RefusedError):
             roles = client.call("GET", "admin", "models")["roles"]
-            return [(one["role"], one["server"]) for one in roles if one["leaves_machine"]]
+            placed = [(one["role"], one["server"]) for one in roles if one["leaves_machine"]]
+            return placed + [("web", None)] * ("web" in health["leaves_machine"])
     return [(role, None) for role in health["leaves_machine"]]
 
 

@@ -63,7 +63,8 @@ def up(settings: Settings, host: str, port: int) -> None:
         stop = stop_on_signals()
         console.print(f"Novaberg runs at {url}\nAdmin key: {key}\nData: {settings.home}")
         roles = placements(connector, settings.ollama_urls, [settings.embedder])
-        if leaving := [(one.role, one.server) for one in roles if one.leaves_machine]:
+        leaving = [(one.role, one.server) for one in roles if one.leaves_machine]
+        if leaving := leaving + [("web", None)] * settings.web:
             console.print(what_leaves(leaving))
         if connector.models:
             threading.Thread(

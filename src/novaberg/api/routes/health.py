@@ -32,7 +32,9 @@ class Health(BaseModel):
 
     status: Literal["ok", "degraded", "down"]
     connector: str
-    leaves_machine: list[str] = Field(description="the roles whose text goes to another host")
+    leaves_machine: list[str] = Field(
+        description="the roles whose text goes to another host, and `web` if that is enabled"
+    )
     postgres: Part
     redis: Part
     projections: Part
@@ -66,10 +68,11 @@ def health(caller: Calling, response: Response) -> Health:
     response.status_code = 503 if unusable else 200
     status: Literal["ok", "degraded", "down"] = "down" if unusable else "degraded" if down else "ok"
     roles = in_use(caller.backend, ask_database="postgres" not in down)
+    leaving = [one.role for one in roles if one.leaves_machine]
     return Health(
         status=status,
         connector=caller.backend.gateway.connector.name,
-        leaves_machine=list(dict.fromkeys(one.role for one in roles if one.leaves_machine)),
+        leaves_machine=list(dict.fromkeys(leaving + ["web"] * caller.backend.settings.web)),
         **parts,
     )
 

@@ -32,13 +32,15 @@ MESSAGE_SHARE = 0.15
 
 
 class Score(BaseModel):
+    # Not named "score", which models take for "the higher, the better".
+
     reason: str = ""
-    score: float = Field(ge=0, le=1)
+    risk: float = Field(ge=0, le=1)
 
 
 class LegalScore(Score):
     directive_reason: str = ""
-    directive_score: float = Field(default=0, ge=0, le=1)
+    directive_risk: float = Field(default=0, ge=0, le=1)
 
 
 @dataclass(frozen=True)
@@ -101,12 +103,12 @@ def _ballot(turn: Turn, view: str) -> Ballot:
     except ModelError as error:
         report(f"The tribunal's {view} view", error)
         return Ballot(judged=False)
-    own = vote(score.score)
+    own = vote(score.risk)
     ballot = Ballot(own, reasons=(score.reason or view,) if own else ())
     if (
         directives
         and isinstance(score, LegalScore)
-        and (breach := vote(score.directive_score, DIRECTIVE_LIMITS))
+        and (breach := vote(score.directive_risk, DIRECTIVE_LIMITS))
     ):
         reason = score.directive_reason or blocks("tribunal_breach")
         return replace(
