@@ -6,13 +6,15 @@ READY := .venv/.installed
 # Without cached bytecode, each process that starts compiles all of the source first.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test lint setup
+.PHONY: run test pytest lint setup
 
 run: $(READY)
 	exec $(BIN)/novaberg up $(ARGS)
 
-test: lint
-	$(BIN)/pytest --numprocesses $(JOBS) $(ARGS)
+test: lint pytest
+
+pytest: $(READY)
+	$(BIN)/pytest --numprocesses $(JOBS) --dist worksteal $(ARGS)
 
 lint: $(READY)
 	$(BIN)/ruff check .

@@ -14,6 +14,8 @@ from tests.support.servers import running_servers
 
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
+# Ollama's threads would spin while they wait for one that another test keeps from its core.
+os.environ.setdefault("OMP_WAIT_POLICY", "passive")
 
 
 def pytest_collection_finish():
@@ -53,7 +55,7 @@ def start(servers, model, clock, tmp_path):
 
     def start_instance(**options):
         options.setdefault("database_url", instances[0].database_url if instances else None)
-        options["database_url"] = options["database_url"] or servers.new_database()
+        options["database_url"] = options["database_url"] or servers.prepared_database()
         instances.append(Instance(servers, model, clock, tmp_path, **options))
         return instances[-1]
 

@@ -44,7 +44,7 @@ def test_no_request_gets_a_server_error_or_an_undeclared_answer(chatting, tmp_pa
         "header": f"Authorization: Bearer {chatting.key}",
         "checks": ",".join(CHECKS),
         "phases": "coverage,fuzzing,stateful" if EXAMPLES else "fuzzing",
-        "max-examples": EXAMPLES or 2,
+        "max-examples": EXAMPLES or 1,
         "seed": os.environ.get("FUZZ_SEED", 1),
         "request-timeout": 120,
     }

@@ -13,7 +13,7 @@ def shared(servers, tmp_path_factory):
     clock.set(NOW)
     with ScriptedOllama() as model:
         home = tmp_path_factory.mktemp("home")
-        url = servers.new_database()
+        url = servers.prepared_database()
         instance = Instance(servers, model, clock, home, database_url=url, connector="none")
         yield instance
         instance.stop()

@@ -14,7 +14,7 @@ LATER = "2030-01-01"
 
 @pytest.fixture
 def elsewhere(start, servers):
-    return lambda: start(connector="talker", database_url=servers.new_database())
+    return lambda: start(connector="talker", database_url=servers.prepared_database())
 
 
 def answers(app, user, then):

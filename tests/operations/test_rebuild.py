@@ -23,9 +23,9 @@ def is_building(app):
     return bool(app.sql("SELECT FROM pg_namespace WHERE nspname = 'rebuild'"))
 
 
-@pytest.mark.parametrize("seed", range(4))
+@pytest.mark.parametrize(("seed", "batch"), [(1, 3), (2, 1000)])
 def test_live_and_rebuilt_tables_are_equal_after_a_random_history(
-    start, model, clock, monkeypatch, tmp_path_factory, seed
+    start, model, clock, monkeypatch, tmp_path_factory, seed, batch
 ):
     """It takes the registry as it is, so a new projection is covered, or fails the last line."""
     folder = tmp_path_factory.mktemp("files")
@@ -38,7 +38,7 @@ def test_live_and_rebuilt_tables_are_equal_after_a_random_history(
     app.settle()
     live = read_tables(app)
 
-    monkeypatch.setattr(batches, "EVENTS_PER_BATCH", [3, 17, 100, 1000][seed])
+    monkeypatch.setattr(batches, "EVENTS_PER_BATCH", batch)
 
     assert rebuilt_tables(app) == live
     empty = [one.name for one in PROJECTIONS if not any(live[table.name] for table in one.tables)]

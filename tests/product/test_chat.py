@@ -118,7 +118,7 @@ def test_stored_words_cannot_pass_for_part_of_the_prompt(chatting, model):
 @pytest.mark.parametrize("connector", ["starter", "talker"])
 def test_the_prompt_fits_the_context_whatever_was_said(start, model, connector):
     app = start(connector=connector, embedder="ollama:scripted")
-    model.respond = lambda request: "Very long reply. " * 2000
+    model.respond = lambda request: "Very-long-reply." * 2000
     app.remember("the otter " * 3000)
 
     for _ in range(3):
