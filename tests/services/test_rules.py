@@ -1,4 +1,5 @@
 from datetime import UTC, datetime
+from types import SimpleNamespace
 from uuid import uuid4
 
 import pytest
@@ -11,6 +12,7 @@ from novaberg.domain.services.likeness import before_the_gap
 from novaberg.domain.services.notes import Note, NoteLine, is_sure, search
 from novaberg.domain.services.plans import filled_in, in_order
 from novaberg.domain.tribunal import Vote, verdict
+from novaberg.workers.turn.state import Turn
 
 OK, WARN, REJECT = Vote
 
@@ -105,3 +107,19 @@ def test_the_look_up_takes_critical_gaps_first_and_never_the_persons_own():
     ]
     assert fitting_hits(Search("Louvre", ""), hits) == ["The Louvre: x (u)"]
     assert len(fitting_hits(Search("Zoo", ""), hits)) == 2
+
+
+def test_a_turn_goes_on_three_times_at_most_and_not_while_it_asks(caplog):
+    def goes_on(continuation, *, asks=False, once=False):
+        turn = SimpleNamespace(
+            id=uuid4(),
+            task=SimpleNamespace(asks=asks),
+            continuation=continuation,
+            continued_for=["thinker"] * continuation,
+        )
+        return Turn.continue_later(turn, "thinker", once=once)
+
+    assert [goes_on(number) for number in range(4)] == [True, True, True, False]
+    assert "A continuation is dropped" in caplog.text
+    assert not goes_on(0, asks=True)
+    assert not goes_on(1, once=True)
