@@ -3,15 +3,12 @@
 from collections.abc import Iterable
 from datetime import datetime
 
+from novaberg.domain.checks.dates import WEEKDAYS
 from novaberg.domain.identity import storable
 from novaberg.domain.periods import Precision
 from novaberg.domain.text.language import Language
 from novaberg.workers.services.call import Call
 
-WEEKDAYS: dict[Language, list[str]] = {
-    "en": ["Monday", "Tuesday", "Wednesday", "Thursday", "Friday", "Saturday", "Sunday"],
-    "de": ["Montag", "Dienstag", "Mittwoch", "Donnerstag", "Freitag", "Samstag", "Sonntag"],
-}
 _MONTHS: dict[Language, str] = {
     "en": "January February March April May June July August September October November December",
     "de": "Januar Februar März April Mai Juni Juli August September Oktober November Dezember",

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from datetime import datetime
 from uuid import UUID
 
+from novaberg.domain.checks.dates import WEEKDAYS
 from novaberg.domain.facts.names import ME
 from novaberg.domain.facts.proposals import EntityType
 from novaberg.domain.facts.validity import Fact
@@ -13,7 +14,6 @@ from novaberg.readmodels.recall.service import Memory
 from novaberg.readmodels.relevant import Standing
 from novaberg.workers.calls import quoted
 from novaberg.workers.excerpts import excerpt, shortened
-from novaberg.workers.services.wording import WEEKDAYS
 from novaberg.workers.turn.state import Line, Turn
 
 # Shorter texts are contained in longer ones by chance.

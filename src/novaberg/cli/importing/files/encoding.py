@@ -8,17 +8,11 @@ from functools import partial
 from novaberg.cli.importing.files.sources import Source
 from novaberg.cli.importing.records import UnknownFormatError
 from novaberg.domain.errors import InvalidInputError
+from novaberg.domain.text.encodings import encoding_by_mark, utf16_by_zeros
 
 CHUNK_BYTES = 1 << 20
 HEAD_BYTES = 256
 FIRST_WORDS_BYTES = 16
-# UTF-32's little-endian mark begins like that of UTF-16, so it comes first.
-MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
 OTHER_FILES = {
     b"\x1f\x8b": "packed with gzip. Unpack it first",
     b"7z\xbc\xaf": "packed with 7-Zip. Unpack it first",
@@ -27,7 +21,6 @@ OTHER_FILES = {
     b"%PDF": "a PDF. Export the chats as JSON",
     b"SQLite format": "a database. Export the chats as JSON",
 }
-MIN_ZERO_SHARE_OF_UTF16 = 0.2
 MAX_FOREIGN_SHARE = 0.2
 
 _STRAY_BYTE = re.compile("[\udc80-\udcff]")
@@ -58,15 +51,12 @@ def detect_encoding(source: Source) -> str:
 
 
 def _wide_encoding(head: bytes) -> str | None:
-    for mark, name in MARKS:
-        if head.startswith(mark):
-            return name
-    even, odd = head[::2].count(0), head[1::2].count(0)
-    if abs(even - odd) <= len(head) * MIN_ZERO_SHARE_OF_UTF16:
-        return None
-    if head[1:4] == b"\0\0\0" or head[:3] == b"\0\0\0":
+    if marked := encoding_by_mark(head):
+        return marked
+    wide = utf16_by_zeros(head)
+    if wide and b"\0\0\0" in (head[:3], head[1:4]):
         return "utf-32-le" if head[0] else "utf-32-be"
-    return "utf-16-le" if odd > even else "utf-16-be"
+    return wide
 
 
 def _is_utf8(source: Source) -> bool:
