@@ -1,0 +1,1 @@
+"""Who the character is and wants to be: profiles, wheels, goals and curiosity."""

@@ -1,0 +1,1 @@
+"""Emotion, register and stance: pure arithmetic on how things were said."""

@@ -1,0 +1,1 @@
+"""The lasting leanings that intense moments leave in the character."""
