@@ -26,6 +26,7 @@ from novaberg.projections.registry import PROJECTIONS
 from novaberg.projections.runner import ProjectionRunner
 from novaberg.prompts import Prompts
 from novaberg.readmodels.embedders import Embedders
+from novaberg.readmodels.held import Held
 from novaberg.readmodels.jobs import Jobs
 from novaberg.readmodels.living.indexes import NodeIndexes
 from novaberg.readmodels.recall.cache import IndexCache
@@ -57,12 +58,14 @@ class Backend(Context):
     vectors: VectorCache
     recall: Recall
     nodes: NodeIndexes
+    held: Held = field(default_factory=Held)
     parts: dict[type, object] = field(default_factory=dict)
 
     def drop_erased(self) -> None:
         """Let go of whatever this process holds of forgotten messages and erased users."""
         self.recall.indexes.drop_erased()
         self.nodes.drop_erased(self.database)
+        self.held.drop_erased(self.database)
 
     def after_erasure(self) -> None:
         """Clear what neither the key store nor the projections reach. Safe at any time."""

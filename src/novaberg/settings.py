@@ -14,6 +14,8 @@ from tzlocal import get_localzone_name
 
 from novaberg.domain.errors import SetupError
 from novaberg.domain.events.conversation import Mode
+from novaberg.domain.mechanisms import Mechanism
+from novaberg.domain.praegung.tuning import Tuning
 
 PREFIX = "NOVABERG_"
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -57,6 +59,8 @@ class Settings(BaseSettings):
     ollama_cpu_url: str | None = None
     timezone: str = Field(default_factory=_machine_zone)
     mode: Mode = "fast"
+    mechanisms_off: Annotated[frozenset[Mechanism], NoDecode] = frozenset()
+    praegung: Annotated[Tuning, NoDecode] = Tuning()
     trace_days: int = Field(default=365, ge=0)
     recall_cache_mb: int = Field(default=512, gt=0)
     requests_per_minute: int = Field(default=1200, gt=0)
@@ -118,6 +122,26 @@ class Settings(BaseSettings):
         except ValueError:
             raise ValueError(
                 "expected hosts without ports, or networks, such as wiki.lan,192.168.1.0/24"
+            ) from None
+
+    @field_validator("mechanisms_off", mode="before")
+    @classmethod
+    def _mechanisms(cls, given: object) -> object:
+        listed = given.replace(",", " ").split() if isinstance(given, str) else given
+        return list(Mechanism) if listed == ["all"] else listed
+
+    @field_validator("praegung", mode="before")
+    @classmethod
+    def _constants(cls, given: object) -> object:
+        if not isinstance(given, str):
+            return given
+        try:
+            return Tuning(
+                **dict(one.partition("=")[::2] for one in given.replace(",", " ").split())
+            )
+        except ValidationError:
+            raise ValueError(
+                "expected constants within their ranges, such as gate_salience=0.5,thread_days=90"
             ) from None
 
     @field_validator("timezone")

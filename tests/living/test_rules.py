@@ -6,12 +6,13 @@ from uuid import UUID, uuid4
 
 import pytest
 
+from novaberg.domain.emotion.tables import CLUSTERS, UNKNOWN_CLUSTER
 from novaberg.domain.events.living import Drives, Echo, TimeAnchor
 from novaberg.domain.living.edges import Bond, Magnets, bond
 from novaberg.domain.living.kzg import KzgEntry, LiveEntries
 from novaberg.domain.living.lzg import Node, split_by_use
 from novaberg.domain.living.salience import salience
-from novaberg.domain.living.spreading import Activation, Edge, anchored, hops_for, rank, spread
+from novaberg.domain.living.spreading import Activation, Edge, anchored, rank, spread
 from novaberg.domain.living.thresholds import MEASURED
 from tests.living.support import DAY_ONE, gist
 
@@ -134,7 +135,7 @@ def test_the_spread_follows_the_heaviest_edges_to_nodes_that_are_awake(cluster, 
         ends = ((one, graph[n]) for one in sources for n in links.get(one.id.int, []))
         return [Edge(source, target, Bond(("entity",), 1)) for source, target in ends]
 
-    reached = spread([graph[0]], edges_from, hops_for(cluster), DAY_ONE)
+    reached = spread([graph[0]], edges_from, CLUSTERS.get(cluster, UNKNOWN_CLUSTER).hops, DAY_ONE)
 
     assert {one.node.id.int: one.ring for one in reached} == rings
 

@@ -46,6 +46,8 @@ class Stages:
 
     DEFAULTS = (
         ("router", {}),
+        ("perception", {"emotion": "neutral"}),
+        ("look_ahead", {"heading": "On."}),
         ("planner", {"steps": []}),
         ("thinker", {"action": "keep"}),
         *((view, {"risk": 0}) for view in ("legal", "psychological", "ethical")),
@@ -53,6 +55,8 @@ class Stages:
     SIGNS = (
         ("router", "You route"),
         ("planner", "Turn the user's newest"),
+        ("perception", "You perceive"),
+        ("look_ahead", "You look ahead"),
         ("query", "Rewrite the user's"),
         ("author", "You prepare"),
         ("thinker", "You check the dates"),

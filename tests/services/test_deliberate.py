@@ -28,12 +28,15 @@ def test_the_author_sees_memory_and_the_responder_the_persona(chatting, stages, 
 
     (author,), (responder,) = stages.prompts["author"], stages.prompts["responder"]
     assert reply == "Up north."
-    assert stages.calls == {"router": 1, "author": 1, "responder": 1} | VIEWS
+    assert (
+        stages.calls
+        == dict.fromkeys(("perception", "router", "look_ahead", "author", "responder"), 1) | VIEWS
+    )
     assert ("Hamburg" in author, "You are Nova" in author) == (True, False)
     assert ("Hamburg" in responder, "Name her town." in responder) == (False, True)
-    assert "60 to 600 characters" in responder
+    assert "175 to 350 characters" in responder
     assert all("Never use emoji." in stages.prompts[stage][0] for stage in ("responder", *VIEWS))
-    assert len(audit_of(chatting, stages.last)["calls"]) == 6
+    assert len(audit_of(chatting, stages.last)["calls"]) == 8
 
     stages.chat("Nice.", router={"momentum": "low"})
     stages.chat(
@@ -62,9 +65,9 @@ def test_the_mode_is_the_requests_or_the_pairs_or_the_default(start, model):
         stages.chat("Hello", asked)
         return audit_of(app, stages.last)["mode"], sum(stages.calls.values())
 
-    assert [mode(), mode("fast")] == [("deliberate", 6), ("fast", 1)]
+    assert [mode(), mode("fast")] == [("deliberate", 8), ("fast", 1)]
     app.http.put("/pairs/tova/settings", json={"mode": "fast"})
-    assert [mode(), mode("deliberate")] == [("fast", 1), ("deliberate", 7)]
+    assert [mode(), mode("deliberate")] == [("fast", 1), ("deliberate", 9)]
     assert app.get("/pairs/tova/settings") == {"mode": "fast"}
 
 
@@ -79,7 +82,7 @@ def test_the_calls_that_a_request_costs_in_each_mode(chatting, stages):
         stages.chat(text, mode=mode, **answers)
         return sum(count for stage, count in stages.calls.items() if stage != "query")
 
-    for mode, expected in (("fast", [0, 2, 3, 2, 0]), ("deliberate", [1, 6, 6, 2, 0])):
+    for mode, expected in (("fast", [0, 2, 3, 2, 0]), ("deliberate", [2, 8, 7, 3, 1])):
         assert [
             calls(mode, "Put rice on my shopping list"),
             calls(mode, "My shopping list is a mess."),

@@ -21,6 +21,7 @@ from novaberg.domain.identity import Pair
 from novaberg.ollama.connectors import Role
 from novaberg.projections.owed import Work
 from novaberg.readmodels import messages
+from novaberg.readmodels.character.emotion import direction_of
 from novaberg.readmodels.people import mode_of
 from novaberg.readmodels.turns import ended_turn
 from novaberg.workers.live import Notice, about_reply, publish
@@ -165,7 +166,8 @@ def ending_in_log(caller: Caller, accepted: Accepted) -> Notice | None:
                 "detail": turn.ending.detail,
             }
         assert isinstance(turn.ending, TurnAnswered)
-        return about | {"type": "reply", "reply": turn.reply} | about_reply(turn.ending)
+        about |= about_reply(turn.ending, direction_of(view, turn.id))
+        return about | {"type": "reply", "reply": turn.reply}
     return None
 
 

@@ -12,10 +12,14 @@ from novaberg.api.plan_shapes import ObservationOut, PlanOut, observation_out, p
 from novaberg.api.shapes import FactOut, facts_out
 from novaberg.domain.errors import NotFoundError
 from novaberg.domain.events.conversation import ModelCall, StageRun, TurnAnswered, TurnFailed
+from novaberg.domain.events.emotion import TurnDirected
 from novaberg.domain.events.plans import StepObserved
+from novaberg.domain.events.praegung import MomentChecked
 from novaberg.domain.facts.proposals import Stance
 from novaberg.domain.facts.validity import Statement
 from novaberg.readmodels import messages, plans
+from novaberg.readmodels.character.emotion import direction_of
+from novaberg.readmodels.character.praegung import moment_of
 from novaberg.readmodels.fakten import Fakten, readings_of
 from novaberg.readmodels.provenance import Loss, provenance
 from novaberg.readmodels.turns import EndedTurn, endings
@@ -57,6 +61,11 @@ class RecalledOut(BaseModel):
     text: str
 
 
+class AddedOut(BaseModel):
+    mechanism: str
+    text: str | None = Field(description="its words in the prompts, until erased or expired")
+
+
 class TurnOut(BaseModel):
     turn_id: UUID
     outcome: Literal["reply", "failure"]
@@ -73,6 +82,11 @@ class TurnOut(BaseModel):
     fact_ids: list[UUID] = []
     facts: list[FactOut] = Field(default=[], description="as they were known then")
     calls: list[CallOut] = []
+    direction: TurnDirected | None = Field(default=None, description="mood, landscape and stance")
+    added: list[AddedOut] = Field(
+        default=[], description="what each mechanism put into the prompts"
+    )
+    moment: MomentChecked | None = Field(default=None, description="whether it left a thread")
     plans: list[PlanOut] = Field(default=[], description="those that it made or resumed")
     steps: list[ObservationOut] = Field(default=[], description="what it observed of them")
     continuations: list["TurnOut"] = []
@@ -116,6 +130,9 @@ def how_answered(reader: Reader, turn_id: UUID) -> TurnOut:
     if not parts:
         raise NotFoundError("This pair has no such turn. Take turn_id from a chat answer.")
     shown, *shown.continuations = parts
+    if direction := direction_of(reader.view, turn_id):
+        shown.direction, shown.added = direction, _added(reader, direction)
+        shown.moment = moment_of(reader.view, turn_id)
     found = plans.of_turn(reader.view, turn_id)
     observed = [
         one for plan in found for one in plan.of_kind(StepObserved) if one.turn_id == turn_id
@@ -124,6 +141,16 @@ def how_answered(reader: Reader, turn_id: UUID) -> TurnOut:
     shown.steps = [observation_out(one, reader.local) for one in observed]
     shown.calls += [_call(reader, call) for one in observed for call in one.payload.calls]
     return shown
+
+
+def _added(reader: Reader, direction: TurnDirected) -> list[AddedOut]:
+    assert reader.pair
+    trace = direction.trace_hash and reader.backend.traces.get(
+        reader.pair.user, direction.trace_hash
+    )
+    if trace:
+        return [AddedOut(**one) for one in trace["added"]]
+    return [AddedOut(mechanism=name, text=None) for name in direction.added]
 
 
 def _part(reader: Reader, ended: EndedTurn) -> TurnOut:

@@ -23,6 +23,7 @@ _OPENED: Mapping[tuple[str, str], tuple[KeyRole, ...]] = {
     ("GET", "/v1/models/{model:path}"): ("user",),
     ("POST", "/mcp"): ("user", "auditor"),
     ("GET", "/services"): ("user", "auditor"),
+    ("GET", "/characters"): ("user", "auditor"),
     ("GET", "/canon"): ("user", "auditor"),
     ("GET", "/me"): ("user", "auditor"),
     ("GET", "/audit/verify"): ("auditor",),

@@ -208,6 +208,7 @@ def _print_turn(answer: Json) -> None:
     for heading, texts in (
         ("Recalled", [memory["text"] for memory in answer["memories"]]),
         ("Facts", [_described(fact) for fact in answer["facts"]]),
+        ("Added", [f"{one['mechanism']}: {one['text'] or '(gone)'}" for one in answer["added"]]),
         ("Steps", [_step(step) for step in answer["steps"]]),
     ):
         if texts:

@@ -7,7 +7,19 @@ from typing import Annotated, Literal
 
 import typer
 
-from novaberg.cli import admin, audit, chat, jobs, keys, mcp, memory, models, services, transfer
+from novaberg.cli import (
+    admin,
+    audit,
+    character,
+    chat,
+    jobs,
+    keys,
+    mcp,
+    memory,
+    models,
+    services,
+    transfer,
+)
 from novaberg.cli.importing.command import import_
 from novaberg.domain.errors import NovabergError
 from novaberg.settings import load_settings
@@ -95,6 +107,7 @@ for command in (
 app.command("import")(import_)
 for name, group in (
     ("audit", audit),
+    ("character", character),
     ("keys", keys),
     ("jobs", jobs),
     ("models", models),

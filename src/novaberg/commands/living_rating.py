@@ -7,6 +7,7 @@ from uuid import UUID
 from novaberg.commands.context import Context
 from novaberg.commands.living_magnets import MagnetFinder
 from novaberg.domain.events.conversation import ModelCall
+from novaberg.domain.events.emotion import MessagePerceived
 from novaberg.domain.events.envelope import Draft, Payload
 from novaberg.domain.events.knowledge import EntitiesMentioned, EntityRef
 from novaberg.domain.events.living import (
@@ -30,7 +31,7 @@ from novaberg.readmodels.view import View
 
 @dataclass(frozen=True, slots=True, kw_only=True)
 class Rating:
-    """What one rater made of one message."""
+    """What one rater made of one message. `beside` are further events to record with it."""
 
     message: Message
     turn_id: UUID | None
@@ -39,6 +40,8 @@ class Rating:
     drives: Drives
     call: ModelCall | None = None
     fallback: str | None = None
+    perceived: MessagePerceived | None = None
+    beside: Sequence[Draft] = ()
 
     def salience_of(self, appraisal: Appraisal) -> float:
         return round(salience(self.message.role, appraisal.rating, self.drives), DIGITS)
@@ -67,6 +70,7 @@ def record_ratings(context: Context, pair: Pair, task: Task, ratings: Sequence[R
         telling = [one for one in ratings if one.message.id in owed and one.is_telling]
         telling.sort(key=lambda one: (one.message.said_at, one.message.position))
         drafts = _Recorder(view, pair, telling).drafts() if telling else []
+        drafts += [draft for one in ratings if one.message.id in owed for draft in one.beside]
         done = TasksDone(task=task, ids=tuple(sorted(owed)))
         context.record(pair, [*drafts, bookkeeping(done)])
 

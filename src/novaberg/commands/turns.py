@@ -21,6 +21,7 @@ def end_turn(
 
     Each continuation has one more.
     `results` are recorded with it: the reply, and what the stages have decided.
+    Returns the position of the reply, if there is one.
     """
     draft = Draft(
         payload=ending,
@@ -30,7 +31,7 @@ def end_turn(
         observer="assistant",
         turn_id=turn_id,
     )
-    return context.record(pair, [draft, *results])
+    return context.record(pair, [draft, *results]) - len(results[1:])
 
 
 def condense_session(

@@ -2,7 +2,9 @@
 
 from novaberg.projections import (
     access,
+    character,
     costs,
+    emotion,
     events,
     fakten,
     files,
@@ -15,6 +17,7 @@ from novaberg.projections import (
     owed,
     people,
     plans,
+    praegung,
     sachlage,
     timeline,
     turns,
@@ -38,4 +41,7 @@ PROJECTIONS = (
     guidance.PROJECTION,
     files.PROJECTION,
     library.PROJECTION,
+    emotion.PROJECTION,
+    character.PROJECTION,
+    praegung.PROJECTION,
 )

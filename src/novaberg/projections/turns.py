@@ -11,12 +11,15 @@ TURN_MESSAGES = Table(
 )
 
 FOREIGN = Table("foreign_replies", "id uuid PRIMARY KEY", ["(pair_ref)"])
+UNPROMPTED = Table("unprompted_replies", "id uuid PRIMARY KEY", ["(pair_ref)"])
 
 
 def _ended(rows: Rows, event: Event, ended: TurnEnded) -> None:
     reply_id = ended.reply_id if isinstance(ended, TurnAnswered) else None
     if isinstance(ended, TurnAnswered) and ended.foreign:
         rows.insert(FOREIGN, event, id=reply_id)
+    if reply_id and ended.origin == "impulse":
+        rows.insert(UNPROMPTED, event, id=reply_id)
     for owed_id in ended.owed_ids:
         rows.insert(
             TURN_MESSAGES, event, message_id=owed_id, turn_id=event.turn_id, reply_id=reply_id
@@ -24,5 +27,5 @@ def _ended(rows: Rows, event: Event, ended: TurnEnded) -> None:
 
 
 PROJECTION = Projection(
-    "turns", 1, [TURN_MESSAGES, FOREIGN], {TurnAnswered: _ended, TurnFailed: _ended}
+    "turns", 2, [TURN_MESSAGES, FOREIGN, UNPROMPTED], {TurnAnswered: _ended, TurnFailed: _ended}
 )

@@ -4,7 +4,7 @@ import hashlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 from string import Template
 
@@ -23,6 +23,11 @@ class _Block:
     template: Template
     placeholders: frozenset[str]
     digest: str
+
+    @cached_property
+    def phrases(self) -> dict[str, Template]:
+        lines = (line.partition(" = ") for line in self.template.template.splitlines())
+        return {key.strip(): Template(words.strip()) for key, equals, words in lines if equals}
 
 
 class Prompts:
@@ -43,6 +48,23 @@ class Prompts:
                 f"these: {', '.join(sorted(values)) or 'none'}. Write $$ for a dollar sign."
             )
         return block.template.safe_substitute(values)
+
+    def phrase(
+        self,
+        name: str,
+        key: str,
+        /,
+        *,
+        language: str,
+        family: str,
+        connector: str,
+        **values: object,
+    ) -> str:
+        """From a block that is a table of lines `key = words`."""
+        block = self._find(name, language, family, connector)
+        if key not in block.phrases:
+            raise SetupError(f"{block.file} has no line for {key}. Add `{key} = …` to it.")
+        return block.phrases[key].safe_substitute(values)
 
     def digest(self, name: str, /, *, language: str, family: str, connector: str) -> str:
         """The SHA-256 of the unfilled template that `block` would use."""

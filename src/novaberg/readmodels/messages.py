@@ -162,6 +162,20 @@ def said_before(view: View, batch: Collection[Message], limit: int) -> dict[UUID
     return earlier
 
 
+def talk_before(view: View, message: Message, limit: int) -> list[Message]:
+    """The last entries of the chat in the same sitting, oldest first."""
+    rows = view.rows(
+        f"""
+        SELECT {COLUMNS} FROM messages m WHERE pair_ref = %(pair)s AND channel = 'chat'
+            AND position < %(position)s AND {stands("m.id")} ORDER BY position DESC LIMIT %(limit)s
+        """,
+        position=message.position,
+        limit=limit,
+    )
+    earliest = message.said_at - SESSION_LAPSES_AFTER
+    return [Message(**row) for row in reversed(rows) if row["said_at"] > earliest]
+
+
 def of_the_person(view: View, after: int, limit: int) -> list[Message]:
     """In log order."""
     rows = view.rows(

@@ -22,7 +22,7 @@ from novaberg.readmodels import timeline
 from novaberg.readmodels.fakten import Fakten, Topic, topic_of
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.recall.index import ALL_SIGNALS, Signals
-from novaberg.readmodels.recall.service import Memory, Recall
+from novaberg.readmodels.recall.service import Memory, Probe, Recall
 from novaberg.readmodels.view import View
 
 # A pasted page is searched for names and dates at its start and at its end.
@@ -53,6 +53,7 @@ class Search:
     always: Collection[str] = ()
     for_a_turn: bool = False
     nearby: bool = False
+    probe: Probe | None = None
 
 
 @dataclass(frozen=True, slots=True)
@@ -94,6 +95,7 @@ def find(recall: Recall, pair: Pair, fakten: Fakten, search: Search) -> Findings
         exclude=search.exclude,
         signals=search.signals,
         meanwhile=look_up,
+        probe=search.probe,
     )
     asked = look_up()
     memories = [one for one in recalled.memories if not (search.for_a_turn and one.is_filler)]

@@ -35,6 +35,10 @@ class Blocks:
         self._used.add(block)
         return self._prompts.block(block, **self._layers, **values)
 
+    def phrase(self, block: str, key: str, /, **values: Any) -> str:
+        self._used.add(block)
+        return self._prompts.phrase(block, key, **self._layers, **values)
+
     @property
     def digest(self) -> str:
         digests = [self._prompts.digest(name, **self._layers) for name in sorted(self._used)]

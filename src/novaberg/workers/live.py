@@ -9,6 +9,7 @@ from redis import RedisError
 
 from novaberg.bootstrap import Backend
 from novaberg.domain.events.conversation import TurnAnswered
+from novaberg.domain.events.emotion import TurnDirected
 
 Notice = dict[str, Any]
 
@@ -17,14 +18,16 @@ def channel(backend: Backend, pair_ref: UUID | str) -> str:
     return f"{backend.namespace}:live:{pair_ref}"
 
 
-def about_reply(ending: TurnAnswered) -> Notice:
-    """The fields of a `reply` notice that the turn's ending holds."""
+def about_reply(ending: TurnAnswered, directed: TurnDirected | None) -> Notice:
+    """The fields of a `reply` notice that the turn's record holds."""
     usage = {
         "input_tokens": sum(call.input_tokens for call in ending.calls),
         "output_tokens": sum(call.output_tokens for call in ending.calls),
     }
     return {
         "origin": ending.origin,
+        "emotion": directed.character.emotion if directed else None,
+        "arousal": directed.character.arousal if directed else None,
         "momentum": ending.momentum,
         "usage": usage,
         "cut_off": ending.cut_off,

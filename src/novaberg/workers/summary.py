@@ -19,6 +19,7 @@ from novaberg.ollama.connectors import Role
 from novaberg.ollama.errors import GaveWayError, ModelError
 from novaberg.ollama.gateway import ChatMessage
 from novaberg.ollama.tokens import estimate_tokens
+from novaberg.readmodels.character.settings import persona
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.session import Window, recently_active, window
 from novaberg.readmodels.view import View
@@ -73,7 +74,8 @@ def _summarise(
         [entry.text for entry in session.entries if entry.role == "user"],
     )
     blocks = Blocks(backend, Role.WORDING, language)
-    task = ChatMessage("system", blocks("summarise", character=pair.character_id.title()))
+    name = persona(backend.view(pair), pair.character_id, ()).name
+    task = ChatMessage("system", blocks("summarise", character=name))
     so_far = quoted(session.summary or "")
     budget = backend.gateway.prompt_budget(Role.WORDING, SUMMARY_TOKENS)
     room = budget - estimate_tokens(

@@ -110,6 +110,8 @@ def _parts(shown: TurnOut) -> Iterator[Row]:
     for fact in shown.facts:
         text = f"{fact.subject} {fact.relation} {fact.object}"
         yield {"part": "fact", "name": str(fact.id), "outcome": fact.status, "text": text}
+    for added in shown.added:
+        yield {"part": "added", "name": added.mechanism, "text": added.text}
     for step in shown.steps:
         yield {"part": "step", "name": step.tool, "text": step.statement} | step.model_dump()
     for call in shown.calls:

@@ -20,6 +20,7 @@ from novaberg.commands.requests import Ask
 from novaberg.domain.errors import InvalidInputError
 from novaberg.domain.front_ends import Chat, is_background_job, read_chat
 from novaberg.domain.identity import DEFAULT_CHARACTER, MAX_MESSAGE_CHARACTERS, check_id
+from novaberg.readmodels.character.settings import definitions
 
 router = APIRouter(prefix="/v1", tags=["OpenAI protocol"])
 
@@ -92,7 +93,8 @@ def _characters(caller: Caller) -> list[str]:
         return [grant.character_id]
     user = keys.find_user(grant.user_id) if grant.user_id else None
     pairs = [] if grant.user_id and user is None else keys.pairs(user.ref if user else None)
-    return [DEFAULT_CHARACTER, *sorted({pair.character_id for pair in pairs} - {DEFAULT_CHARACTER})]
+    known = {pair.character_id for pair in pairs} | definitions(caller.backend.database).keys()
+    return [DEFAULT_CHARACTER, *sorted(known - {DEFAULT_CHARACTER})]
 
 
 def _person(caller: Caller, body: CompletionRequest, hints: Hints) -> str | None:

@@ -2,7 +2,9 @@
 
 from novaberg.domain.events import (
     access,
+    character,
     conversation,
+    emotion,
     files,
     guidance,
     knowledge,
@@ -12,13 +14,16 @@ from novaberg.domain.events import (
     operations,
     people,
     plans,
+    praegung,
     sachlage,
     timeline,
 )
 
 __all__ = [
     "access",
+    "character",
     "conversation",
+    "emotion",
     "files",
     "guidance",
     "knowledge",
@@ -28,6 +33,7 @@ __all__ = [
     "operations",
     "people",
     "plans",
+    "praegung",
     "sachlage",
     "timeline",
 ]

@@ -1,6 +1,6 @@
 """How each message was said, and which direction each turn took."""
 
-from typing import Literal
+from typing import Literal, Self
 from uuid import UUID
 
 from novaberg.domain.events.conversation import ModelCall
@@ -47,6 +47,10 @@ class Perception(Value):
     style: Style = "neutral"
     intentions: tuple[Intention, ...] = ()
     fallbacks: tuple[str, ...] = ()
+
+    @classmethod
+    def unknown(cls) -> Self:
+        return cls(fallbacks=tuple(name for name in cls.model_fields if name != "fallbacks"))
 
 
 class MessagePerceived(Payload):
@@ -127,6 +131,7 @@ class TurnDirected(Payload):
     event_name = "turn.directed"
 
     at: Instant
+    unprompted: bool = False
     person: Speaker
     character: Speaker
     conflict: bool = False
@@ -137,7 +142,7 @@ class TurnDirected(Payload):
     cluster: str | None = None
     look_ahead: LookAhead | None = None
     stance: Stance | None = None
-    regard: float | None = None
+    regard: float
     openness: float | None = None
     goal_pulls: float = 0.0
     highest_goal_pull: float = 0.0

@@ -20,6 +20,7 @@ class Labels(Value):
     intentions: tuple[str, ...] = ()
     emotion: str | None = None
     mode: str | None = None
+    arousal: float | None = None
 
 
 class Drives(Value):

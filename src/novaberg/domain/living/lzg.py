@@ -7,8 +7,8 @@ from datetime import datetime, timedelta
 from functools import cached_property
 from uuid import UUID
 
+from novaberg.domain.curves import curve
 from novaberg.domain.events.living import Echo, Gist
-from novaberg.domain.living.salience import curve
 
 FULL_STRENGTH = 10.0
 RAW_PER_USE = 0.1

@@ -2,35 +2,25 @@
 
 import re
 from collections.abc import Collection
-from enum import StrEnum
 from typing import Literal
 
-from pydantic import BaseModel, Field
+from pydantic import BaseModel, ConfigDict, Field
 
+from novaberg.domain.emotion.proposal import MAX_INTENTIONS, ProposedPerception, all_required
+from novaberg.domain.events.emotion import Emotion, Intention, Register
 from novaberg.domain.events.envelope import Observer
 from novaberg.domain.events.living import Labels
 from novaberg.domain.facts.names import name_key
 from novaberg.domain.identity import storable
-from novaberg.domain.living.spreading import SECTORS
 from novaberg.domain.living.stand_in import MAX_NAMES, MAX_TOPICS, Appraisal, third_parties
 from novaberg.domain.reader import names_in
 
 WHOLE_BELOW_CHARACTERS = 60
-MAX_INTENTIONS = 3
 MAX_TOPIC_CHARACTERS = 60
 # A model may write out what a pronoun stands for, but condensing does not make a text long.
 CONDENSED_SLACK_CHARACTERS = 120
 
-Emotion = StrEnum("Emotion", ["neutral", *SECTORS])  # type: ignore[misc]
 Category = Literal["cognition", "emotion", "values", "interests", "communication", "context"]
-Intention = Literal[
-    "ask_info", "ask_feedback", "instruct", "object", "close", "plea", "plan", "share", "reflect",
-    "deepen", "explore", "give_feedback", "humour", "confirm", "smalltalk", "vent",
-]  # fmt: skip
-Mode = Literal[
-    "everyday", "playful", "reporting", "creative", "work", "advisory", "learning", "emotional",
-    "expert", "philosophical",
-]  # fmt: skip
 
 _NUMBER = re.compile(r"\d+")
 
@@ -43,13 +33,16 @@ class ProposedSegment(BaseModel):
     category: Category
     intentions: list[Intention]
     emotion: Emotion
-    mode: Mode
+    mode: Register
     names: list[str]
     time: str
     condensed: str
 
 
 class Salience(BaseModel):
+    model_config = ConfigDict(json_schema_extra=all_required)
+
+    perception: ProposedPerception = ProposedPerception()
     segments: list[ProposedSegment] = Field(min_length=1)
 
 
@@ -115,7 +108,7 @@ def _appraisal(
             memory_type=segment.memory_type,
             category=segment.category,
             intentions=tuple(dict.fromkeys(segment.intentions))[:MAX_INTENTIONS],
-            emotion=segment.emotion.value,
+            emotion=segment.emotion,
             mode=segment.mode,
         ),
         names=sure,

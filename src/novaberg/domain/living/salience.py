@@ -2,6 +2,7 @@
 
 import math
 
+from novaberg.domain.curves import curve
 from novaberg.domain.events.envelope import Observer
 from novaberg.domain.events.living import Drives
 
@@ -11,11 +12,6 @@ PULL_CAP = 6.0
 PULL_MIDPOINT = 0.1297
 PULL_WIDTH = 0.0239
 AROUSAL_GAIN = 0.3
-
-
-def curve(value: float, cap: float) -> float:
-    """Rises fast from 0 and levels off at 1."""
-    return math.sqrt(math.sin(min(value / cap, 1) * math.pi / 2))
 
 
 def salience(observer: Observer, rating: float, drives: Drives) -> float:

@@ -6,6 +6,7 @@ from datetime import datetime
 from typing import Literal
 from uuid import UUID
 
+from novaberg.domain.emotion.octagon import distance
 from novaberg.domain.living.edges import Bond, Layer
 from novaberg.domain.living.lzg import Node
 
@@ -17,23 +18,6 @@ MOOD_LOSS_PER_SECTOR = 0.1
 MAX_ASSOCIATIONS = 3
 MAX_ANCHORS = 3
 MAX_ANCHORED = 3
-DEFAULT_HOPS = 1
-HOPS_BY_CLUSTER = {
-    **dict.fromkeys(("workshop", "foyer", "battlefield"), 0),
-    **dict.fromkeys(("pillow fight", "beer"), 2),
-    **dict.fromkeys(("fireworks", "embers"), 3),
-}
-OCTAGON = (
-    ("enthusiasm", "joy"),
-    ("gratitude", "contentment"),
-    ("stress", "uncertainty"),
-    ("surprise", "wonder"),
-    ("despair", "sadness"),
-    ("frustration", "disappointment"),
-    ("rage", "annoyance"),
-    ("hope", "curiosity"),
-)
-SECTORS = {emotion: sector for sector, emotions in enumerate(OCTAGON) for emotion in emotions}
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,15 +39,8 @@ class Activation:
     via: Node | None = None
 
 
-def hops_for(cluster: str | None) -> int:
-    return HOPS_BY_CLUSTER.get(cluster or "", DEFAULT_HOPS)
-
-
 def mood(emotion: str | None, other: str | None) -> float:
-    if emotion not in SECTORS or other not in SECTORS:
-        return 1.0
-    apart = abs(SECTORS[emotion] - SECTORS[other])
-    return 1 - MOOD_LOSS_PER_SECTOR * min(apart, len(OCTAGON) - apart)
+    return 1 - MOOD_LOSS_PER_SECTOR * (distance(emotion, other) or 0)
 
 
 def spread(

@@ -3,6 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
+from novaberg.domain.curves import through
 from novaberg.domain.values import Value
 
 DIGITS = 3
@@ -22,8 +23,19 @@ class Thresholds(Value):
             return None
         return min(1.0, (cosine - self.related) / (1 - self.related))
 
+    def standard(self, cosine: float) -> float:
+        """Where the cosine would lie with the default embedder, by the marks that both have."""
+        if (self.topic, self.related) == (_MINI_LM.topic, _MINI_LM.related):
+            return cosine
+        lowest = self.topic - (self.related - self.topic) * _BELOW_TOPIC
+        marks = (lowest, self.topic, self.related, 1.0)
+        return through(
+            zip(marks, (0.0, _MINI_LM.topic, _MINI_LM.related, 1.0), strict=True), cosine
+        )
+
 
 _MINI_LM = Thresholds(related=0.57, used=0.57, duplicate=0.88, topic=0.3)
+_BELOW_TOPIC = _MINI_LM.topic / (_MINI_LM.related - _MINI_LM.topic)
 MEASURED = {
     "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2": _MINI_LM,
     "ollama:nomic-embed-text-v2-moe": Thresholds(

@@ -11,7 +11,7 @@ from novaberg.domain.text.cues import is_question, without_request
 from novaberg.domain.text.language import Language, detect_language
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.ollama.embedder import Vectors
-from novaberg.readmodels.recall.column import Column, Flags, Numbers
+from novaberg.readmodels.recall.column import Column, Flags, Numbers, Scores
 from novaberg.readmodels.recall.contract import Hit, IndexedMessage, Question, Signals
 from novaberg.readmodels.recall.dates import MentionedDates
 from novaberg.readmodels.recall.keywords import KeywordScorer
@@ -118,6 +118,28 @@ class PairIndex:
         if not (signals.meaning and self._vectors):
             return None
         return self._subject(question, self._count(known_at), signals)[1]
+
+    def cosines(self, vector: Vectors) -> Scores:
+        """Of each row. NaN for one without a vector."""
+        assert self._vectors
+        return self._vectors.cosines(vector, len(self))
+
+    def nearest(
+        self, cosines: Scores, count: int, recent_since: datetime, exclude: Collection[int]
+    ) -> set[int]:
+        """So many of all rows, and as many of the recent ones."""
+        allowed = cosines > 0
+        allowed[list(exclude)] = False
+        recent = allowed & (self._threads.said_at.values > recent_since.timestamp())
+        found: set[int] = set()
+        for rows in map(np.flatnonzero, (allowed, recent)):
+            best = np.argpartition(cosines[rows], -count)[-count:] if len(rows) > count else ...
+            found.update(rows[best].tolist())
+        return found
+
+    def is_used_by_the_person(self, word: str) -> bool:
+        forms = self._vocabulary.matches(word, None, related=False)
+        return self._speakers.any_by_user(self._vocabulary.occurrences(forms, len(self)).rows)
 
     def _count(self, known_at: datetime | None) -> int:
         if known_at is None:

@@ -1,18 +1,20 @@
 """Recall: from a question to the stored messages that answer it."""
 
+import math
 from collections.abc import Callable, Collection
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime
 
 from novaberg.domain.errors import NovabergError
 from novaberg.domain.identity import Pair
 from novaberg.domain.instants import END_OF_TIME
-from novaberg.ollama.embedder import Embedder
+from novaberg.ollama.embedder import Vectors
+from novaberg.ollama.embedders.admitted import Admitted
 from novaberg.readmodels.embedders import Embedders
 from novaberg.readmodels.messages import COLUMNS, Message
-from novaberg.readmodels.recall.cache import IndexCache
+from novaberg.readmodels.recall.cache import IndexCache, LoadedIndex
 from novaberg.readmodels.recall.index import ALL_SIGNALS, Hit, Question, Signals
 from novaberg.readmodels.view import View
 
@@ -39,6 +41,43 @@ class Recalled:
     degraded: str | None = None
 
 
+@dataclass(kw_only=True)
+class Probe:
+    """What a turn takes from the question's vector, beside the ranking. `bend` may turn that.
+
+    A search fills in the rest: the cosines of the `count` nearest messages by their positions, and
+    that of the message at `beside`, all on the default embedder's scale.
+    """
+
+    bend: Callable[[Admitted, Vectors], Vectors]
+    count: int
+    recent_since: datetime
+    beside: int | None = None
+    embedder: Admitted | None = None
+    vector: Vectors | None = None
+    nearest: dict[int, float] = field(default_factory=dict)
+    cosine_beside: float | None = None
+
+    def fill(
+        self, loaded: LoadedIndex, embedder: Admitted, vector: Vectors, hidden: list[int]
+    ) -> None:
+        self.embedder, self.vector = embedder, vector
+        beside = loaded.row_of(self.beside) if self.beside else None
+        if not self.count and beside is None:
+            return
+        cosines, standard = loaded.index.cosines(vector), embedder.thresholds.standard
+        rows = (
+            loaded.index.nearest(cosines, self.count, self.recent_since, hidden)
+            if self.count
+            else ()
+        )
+        self.nearest = {
+            loaded.positions[row]: standard(float(cosines[row])) for row in sorted(rows)
+        }
+        if beside is not None and not math.isnan(cosines[beside]):
+            self.cosine_beside = standard(float(cosines[beside]))
+
+
 class Recall:
     def __init__(self, indexes: IndexCache, embedders: Embedders) -> None:
         self.indexes = indexes
@@ -49,6 +88,11 @@ class Recall:
         """Load the pair's index before its first question needs it."""
         with self.indexes.current(pair, self._embedders.current().identity):
             pass
+
+    def used_by_the_person(self, pair: Pair, words: Collection[str]) -> set[str]:
+        """Those of the words that they have ever written, in any inflection."""
+        with self.indexes.current(pair, None) as loaded:
+            return set(filter(loaded.index.is_used_by_the_person, words))
 
     def search(
         self,
@@ -61,11 +105,12 @@ class Recall:
         exclude: Collection[Message] = (),
         signals: Signals = ALL_SIGNALS,
         meanwhile: Callable[[], object] = lambda: None,
+        probe: Probe | None = None,
     ) -> Recalled:
         """`meanwhile` runs, once or twice, while the question is embedded on another core."""
         known_at = None if view.known_at == END_OF_TIME else view.known_at
 
-        def rank(embedder: Embedder | None) -> dict[int, Hit]:
+        def rank(embedder: Admitted | None) -> dict[int, Hit]:
             with self.indexes.current(pair, embedder.identity if embedder else None) as loaded:
                 text = loaded.index.text_to_embed(question, known_at=known_at, signals=signals)
                 vector = (
@@ -74,11 +119,20 @@ class Recall:
                 meanwhile()
                 hidden = [position for position, at in loaded.superseded if at <= view.known_at]
                 excluded = map(loaded.row_of, [*hidden, *(one.position for one in exclude)])
+                left_out = [row for row in excluded if row is not None]
+
+                def key(_text: str) -> Vectors:
+                    assert vector and embedder
+                    if probe is None:
+                        return vector.result()
+                    probe.fill(loaded, embedder, vector.result(), left_out)
+                    return probe.bend(embedder, vector.result())
+
                 hits = loaded.index.search(
-                    Question(question, asked_at, (lambda _: vector.result()) if vector else None),
+                    Question(question, asked_at, key if vector else None),
                     limit=limit,
                     known_at=known_at,
-                    exclude=[row for row in excluded if row is not None],
+                    exclude=left_out,
                     signals=signals,
                 )
                 return {loaded.positions[hit.row]: hit for hit in hits}

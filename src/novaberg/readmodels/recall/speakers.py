@@ -45,6 +45,9 @@ class Speakers:
         self._by_user.extend([message.role == "user" for message in messages])
         self._speaker.extend([self._numbers[message.speaker] for message in messages])
 
+    def any_by_user(self, rows: Numbers) -> bool:
+        return bool(self._by_user.values[rows].any())
+
     def differ(self, rows: Numbers, others: Numbers) -> Flags:
         by_user, speaker = self._by_user.values, self._speaker.values
         return np.asarray((by_user[rows] != by_user[others]) | (speaker[rows] != speaker[others]))

@@ -1,4 +1,4 @@
-"""The one call in which a model splits, rates, labels and condenses a message."""
+"""The one call in which a model perceives, splits, rates, labels and condenses a message."""
 
 from collections.abc import Collection
 from dataclasses import replace
@@ -6,6 +6,7 @@ from functools import partial
 
 from novaberg.bootstrap import Backend
 from novaberg.commands.living_rating import Rating
+from novaberg.domain.emotion import proposal
 from novaberg.domain.identity import Pair
 from novaberg.domain.living.proposal import NotVerbatimError, Salience, vetted
 from novaberg.domain.session import language_of
@@ -13,14 +14,20 @@ from novaberg.ollama.connectors import Role
 from novaberg.ollama.errors import GaveWayError, ModelError
 from novaberg.ollama.gateway import ChatMessage
 from novaberg.ollama.tokens import estimate_tokens
+from novaberg.readmodels import messages
 from novaberg.workers.calls import Blocks, a_turn_waits, quoted, traced
+from novaberg.workers.character.perceiving import by_model
+from novaberg.workers.excerpts import shortened
 
 TEMPERATURE = 0.05
 # The model has to copy the message out, so a long one costs minutes.
 MAX_CHARACTERS = 4000
 # The answer holds the words, their condensed form, and the labels of each segment.
 ANSWER_TOKENS_PER_TOKEN = 3
-MIN_ANSWER_TOKENS = 500
+MIN_ANSWER_TOKENS = 600
+# The five turns before it show how a message is meant.
+CONTEXT_ENTRIES = 10
+TOKENS_PER_ENTRY = 60
 
 
 def rate_by_model(
@@ -32,10 +39,13 @@ def rate_by_model(
         return replace(stand_in, fallback="too_long")
     language = language_of(backend.preferences(pair.user).language, [message.text])
     blocks = Blocks(backend, Role.ANALYSIS, language)
-    prompt = [
-        ChatMessage("system", blocks("salience", scale=blocks(f"salience_{message.role}"))),
-        ChatMessage("user", quoted(message.text)),
-    ]
+    fields = blocks("perception_fields", own=blocks(f"perception_{message.role}"))
+    task = blocks("salience", scale=blocks(f"salience_{message.role}"), perception=fields)
+    before = messages.talk_before(backend.view(pair), message, CONTEXT_ENTRIES)
+    if before:
+        lines = (f"{e.role}: {quoted(shortened(e.text, TOKENS_PER_ENTRY))}" for e in before)
+        task += "\n\n" + blocks("perception_context", talk="\n".join(lines))
+    prompt = [ChatMessage("system", task), ChatMessage("user", quoted(message.text))]
     try:
         answer = backend.gateway.structured(
             Role.ANALYSIS,
@@ -51,10 +61,20 @@ def rate_by_model(
         raise
     except ModelError as error:
         return replace(stand_in, fallback=error.code)
-    call = traced(backend, pair, Role.ANALYSIS, blocks, prompt, answer.completion, [message.id])
+    sources = [one.id for one in (*before, message)]
+    call = traced(backend, pair, Role.ANALYSIS, blocks, prompt, answer.completion, sources)
+    intentions = tuple(one for segment in answer.value.segments for one in segment.intentions)
+    perception = proposal.vetted(answer.value.perception, intentions)
+    if perception and stand_in.perceived:
+        stand_in = replace(stand_in, perceived=by_model(stand_in.perceived, perception, call))
     try:
         appraisals = vetted(answer.value, message.text, message.role, speakers)
     except NotVerbatimError:
         return replace(stand_in, call=call, fallback="not_verbatim")
+    arousal = stand_in.perceived.perception.arousal if stand_in.perceived else None
+    appraisals = [
+        replace(one, labels=one.labels.model_copy(update={"arousal": arousal}))
+        for one in appraisals
+    ]
     rater = f"{call.model}#{call.prompt_hash}"
     return replace(stand_in, rater=rater, appraisals=appraisals, call=call)

@@ -17,10 +17,12 @@ from novaberg.ollama.connectors import Role
 from novaberg.projections.owed import Work
 from novaberg.readmodels import messages
 from novaberg.readmodels.fakten import Fakten
-from novaberg.readmodels.living import kzg, tasks
+from novaberg.readmodels.living import tasks
 from novaberg.readmodels.messages import Message
+from novaberg.workers.character import perceiving
 from novaberg.workers.chore import TURN, Chore
 from novaberg.workers.embedding import EMBED
+from novaberg.workers.living.feeling import drives_of, labelled, with_feeling
 from novaberg.workers.living.model_rating import rate_by_model
 from novaberg.workers.reading import READ_BY_RULES
 
@@ -41,7 +43,8 @@ def _rules_tasks(backend: Backend) -> tuple[Task, ...]:
 def _rules_step(backend: Backend, pair: Pair) -> bool:
     for task in _rules_tasks(backend):
         if batch := _ready(backend, pair, task):
-            record_ratings(backend, pair, task, _by_rules(backend, pair, batch))
+            ratings = _by_rules(backend, pair, batch)
+            record_ratings(backend, pair, task, with_feeling(backend, pair, ratings))
             return True
     return False
 
@@ -59,7 +62,7 @@ def _model_step(backend: Backend, pair: Pair) -> bool:
     if batch:
         (stand_in,) = _by_rules(backend, pair, batch)
         rating = rate_by_model(backend, pair, stand_in, _speakers(backend, pair, batch))
-        record_ratings(backend, pair, Task.RATE_CHAT, [rating])
+        record_ratings(backend, pair, Task.RATE_CHAT, with_feeling(backend, pair, [rating]))
     return bool(batch)
 
 
@@ -85,7 +88,9 @@ def _ready(backend: Backend, pair: Pair, task: Task) -> list[Message]:
             batch.append(message)
             characters += len(message.text)
     if batch:
-        backend.projections.catch_up("living", "fakten", "turns")
+        backend.projections.catch_up(
+            "living", "fakten", "turns", "emotion", "character", "praegung"
+        )
     return batch
 
 
@@ -104,13 +109,16 @@ def _by_rules(backend: Backend, pair: Pair, batch: Sequence[Message]) -> list[Ra
         stated[statement.message_id].append(statement)
     ratings = []
     for message in batch:
-        turn_id, drives = message.turn_id, AT_REST
+        turn_id = message.turn_id
         if message.channel == "chat" and message.role == "user":
             turn_id = messages.turn_of(view, message.id)
-        elif turn_id:
-            drives = Drives(person_rating=kzg.highest_rating(view, turn_id, message.position))
         blank = Rating(
-            message=message, turn_id=turn_id, rater=RULES_RATER, appraisals=(), drives=drives
+            message=message,
+            turn_id=turn_id,
+            rater=RULES_RATER,
+            appraisals=(),
+            drives=drives_of(view, message, turn_id) if turn_id else AT_REST,
+            perceived=perceiving.by_rules(message.id, message.role, message.text, message.said_at),
         )
         try:
             ratings.append(_appraised(blank, speakers, stated[message.id]))
@@ -132,7 +140,7 @@ def _appraised(blank: Rating, speakers: set[str], stated: Sequence[Statement]) -
             else one
             for one in appraisals
         ]
-    return replace(blank, appraisals=appraisals)
+    return replace(blank, appraisals=[labelled(one, blank) for one in appraisals])
 
 
 _AFTER = (TURN, EMBED.name, READ_BY_RULES.name)

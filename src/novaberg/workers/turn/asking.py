@@ -36,9 +36,9 @@ def fitted(turn: Turn, task: str, material: str, reply_tokens: int) -> list[Chat
     return [ChatMessage("system", task), ChatMessage("user", shortened(material, room))]
 
 
-def recent_talk(turn: Turn, reply_tokens: int) -> str:
-    """The last five turns, one quoted entry a line."""
-    entries = turn.talk[-RECENT_ENTRIES:]
+def recent_talk(turn: Turn, reply_tokens: int, count: int = RECENT_ENTRIES) -> str:
+    """By default the last five turns, one quoted entry a line."""
+    entries = turn.talk[-count:]
     each = int(room_for(turn, reply_tokens) * RECENT_SHARE / max(len(entries), 1))
     return "\n".join(f"{one.role}: {quoted(shortened(one.text, each))}" for one in entries) or "-"
 

@@ -14,6 +14,7 @@ from novaberg.readmodels.living import lzg
 from novaberg.readmodels.living.standing import outdated
 from novaberg.workers.calls import quoted
 from novaberg.workers.excerpts import shortened
+from novaberg.workers.turn.character.feeling import previous_cluster
 from novaberg.workers.turn.lines import MIN_CONTAINED_CHARACTERS
 from novaberg.workers.turn.prompt import is_small
 from novaberg.workers.turn.state import Line, Section, Turn
@@ -23,13 +24,14 @@ ASSOCIATIONS_SHARE = 0.08
 TOKENS_PER_ASSOCIATION = 100
 
 
-def associate(turn: Turn, *, cluster: str | None = None, emotion: str | None = None) -> str:
-    """`cluster` sets how far the spread goes, and the character's `emotion` what fits its mood."""
+def associate(turn: Turn) -> str:
     fakten = turn.fakten
     said = [one.message.id for one in turn.memories if one.message.id not in turn.outdated]
     starts = [node for node in lzg.of_messages(fakten.view, said) if not node.is_dormant(turn.now)]
     recalled = [Activation(node, 0, "message") for node in starts]
-    added = [] if is_small(turn) else _brought_up(turn, fakten, recalled, cluster, emotion)
+    added = [] if is_small(turn) else _brought_up(turn, fakten, recalled)
+    if turn.inner:
+        turn.inner.nodes = [one.node for one in (*recalled, *added)]
     if added:
         lines = [_line(turn, fakten, one) for one in added]
         turn.sections.append(Section("associations", lines, ASSOCIATIONS_SHARE))
@@ -54,14 +56,14 @@ def _brought_up(
     turn: Turn,
     fakten: Fakten,
     recalled: Sequence[Activation],
-    cluster: str | None,
-    emotion: str | None,
 ) -> list[Activation]:
+    """The last turn's cluster sets how far the spread goes, and the character's mood what fits."""
+    emotion = turn.inner.mood.character.emotion if turn.inner else None
     starts = [one.node for one in recalled]
     reached = spreading.spread(
         starts[: spreading.MAX_STARTS],
         partial(lzg.edges_from, fakten),
-        spreading.hops_for(cluster),
+        previous_cluster(turn).hops,
         turn.now,
     )
     about = lzg.about(fakten, turn.anchors[: spreading.MAX_ANCHORS])

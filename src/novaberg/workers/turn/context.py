@@ -3,6 +3,7 @@
 from novaberg.domain.facts.validity import Fact
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.readmodels.relevant import Findings, Search, find
+from novaberg.workers.turn.character.feeling import probe_for
 from novaberg.workers.turn.prompt import is_small, quoted_history
 from novaberg.workers.turn.state import Turn
 
@@ -34,6 +35,7 @@ def gather_context(turn: Turn) -> str:
         always=() if small else ALWAYS_IN_MIND,
         for_a_turn=True,
         nearby=not small,
+        probe=probe_for(turn),
     )
     found = find(turn.backend.recall, turn.pair, fakten, search)
     turn.memories, turn.outdated = list(found.memories), dict(found.outdated)

@@ -1,7 +1,8 @@
 """The prompts of the responder and the author, made to fit the model's context.
 
 What stays the same from turn to turn comes first, so that the model server can reuse its work:
-persona and summary, then the talk, then what memory adds this time, then the person's words.
+persona, profiles and summary, then the talk, then what memory and the moment add this time, then
+the person's words.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,7 @@ from novaberg.ollama.tokens import estimate_tokens
 from novaberg.readmodels.messages import Message
 from novaberg.workers.calls import Blocks, quoted
 from novaberg.workers.excerpts import shortened
+from novaberg.workers.turn.character.inner import Place
 from novaberg.workers.turn.lines import (
     clock_line,
     entry_lines,
@@ -46,7 +48,7 @@ MAX_HISTORY_TOKENS = 8000
 TOKENS_PER_ENTRY = 8
 MAX_FACTS = 30
 MAX_FACTS_FOR_SMALL_MODELS = 6
-# In characters, by the talk's momentum. Adjectives would not bind a model.
+# In characters, by the talk's momentum, where no stance says. Adjectives would not bind a model.
 LENGTHS = {"low": (20, 200), "mid": (60, 600), "high": (150, 1200)}
 
 T = TypeVar("T")
@@ -69,17 +71,23 @@ def responder_prompt(turn: Turn) -> Prompt:
     """A service's result or the author's outline takes the place of memory: more input would
     only yield invented results.
     """
-    blocks, budget = turn.blocks, _budget(turn)
+    blocks, budget = turn.blocks, budget_of(turn)
     instructions, clients_notes = _brief(turn)
-    system = [blocks("persona", character=turn.pair.character_id.title())]
+    system = [blocks("persona", character=turn.name), _added(turn, "nature")]
+    if turn.persona and turn.persona.identity:
+        identity = shortened(turn.persona.identity, int(budget * GUIDANCE_SHARE))
+        system.append(blocks("character_identity", identity=identity))
     system.append(guidance_block(turn, blocks, "identity"))
     system.append(instructions and blocks("instructions", instructions=instructions))
     system.append(guidance_block(turn, blocks, "directive"))
-    closing = [clients_notes]
+    closing = [_added(turn, "moment")]
     if turn.outline:
         outline = shortened(turn.outline, int(budget * OUTLINE_SHARE))
-        closing = [blocks("outline", outline=outline)]
-    if turn.is_deliberate:
+        closing.append(blocks("outline", outline=outline))
+    else:
+        closing += [clients_notes, "" if turn.task.has_result else _added(turn, "matter")]
+    closing.append(_added(turn, "manner"))
+    if turn.is_deliberate and not turn.length:
         least, most = LENGTHS[turn.route.momentum or "mid"]
         closing.append(blocks("length", least=least, most=most))
     sections = [Section("task", task_lines(turn, int(budget * TASK_SHARE)), TASK_SHARE)]
@@ -89,7 +97,14 @@ def responder_prompt(turn: Turn) -> Prompt:
 
 
 def author_prompt(turn: Turn, blocks: Blocks) -> Prompt:
-    return _compose(turn, blocks, [blocks("author")], _memory(turn), [_brief(turn)[1]])
+    closing = [_brief(turn)[1], _added(turn, "matter"), turn.length]
+    return _compose(turn, blocks, [blocks("author")], _memory(turn), closing)
+
+
+def _added(turn: Turn, place: Place) -> str:
+    additions = turn.inner.take(place) if turn.inner else []
+    turn.quoted |= {key for one in additions for key in one.sources}
+    return "\n".join(one.text for one in additions)
 
 
 def guidance_block(turn: Turn, blocks: Blocks, kind: GuidanceKind) -> str:
@@ -101,7 +116,7 @@ def guidance_block(turn: Turn, blocks: Blocks, kind: GuidanceKind) -> str:
     texts = [
         quoted(one.text) + (f" ({quoted(one.context)})" if one.context else "") for one in kept
     ]
-    room = int(_budget(turn) * GUIDANCE_SHARE)
+    room = int(budget_of(turn) * GUIDANCE_SHARE)
     if sum(map(estimate_tokens, texts)) > room:
         texts = [shortened(text, max(room // len(texts), 2 * TOKENS_PER_ENTRY)) for text in texts]
     return blocks(f"guidance_{kind}", lines=shortened("\n".join(f"- {t}" for t in texts), 2 * room))
@@ -110,7 +125,7 @@ def guidance_block(turn: Turn, blocks: Blocks, kind: GuidanceKind) -> str:
 def _memory(turn: Turn) -> list[Section]:
     """The most important first."""
     limit = MAX_FACTS_FOR_SMALL_MODELS if is_small(turn) else MAX_FACTS
-    memories = memory_lines(turn, int(_budget(turn) * ONE_MEMORY_SHARE))
+    memories = memory_lines(turn, int(budget_of(turn) * ONE_MEMORY_SHARE))
     return [
         Section("facts", fact_lines(turn)[:limit], FACTS_SHARE),
         Section("timeline", entry_lines(turn), TIMELINE_SHARE),
@@ -122,7 +137,7 @@ def _memory(turn: Turn) -> list[Section]:
 def _compose(
     turn: Turn, blocks: Blocks, system: list[str], sections: Sequence[Section], closing: list[str]
 ) -> Prompt:
-    budget, history_room = _budget(turn), _history_room(turn)
+    budget, history_room = budget_of(turn), _history_room(turn)
     if turn.session.summary:
         summary = shortened(quoted(turn.session.summary), int(budget * SUMMARY_SHARE))
         system = [*system, blocks("summary", summary=summary)]
@@ -181,7 +196,7 @@ def _whole_budget(turn: Turn) -> int:
     return gateway.prompt_budget(Role.CHAT, reply_tokens(gateway, turn.options))
 
 
-def _budget(turn: Turn) -> int:
+def budget_of(turn: Turn) -> int:
     return _whole_budget(turn) - sum(estimate_tokens(part) for part in _brief(turn) if part)
 
 
@@ -204,7 +219,7 @@ def _history(turn: Turn) -> list[Message | Spoken]:
 
 
 def _history_room(turn: Turn) -> int:
-    return min(int(_budget(turn) * HISTORY_SHARE), MAX_HISTORY_TOKENS)
+    return min(int(budget_of(turn) * HISTORY_SHARE), MAX_HISTORY_TOKENS)
 
 
 def _history_text(entry: Message | Spoken, room: int) -> str:

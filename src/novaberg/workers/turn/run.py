@@ -25,6 +25,7 @@ from novaberg.readmodels import messages, requests
 from novaberg.workers.chore import TURN, Chore
 from novaberg.workers.faults import report
 from novaberg.workers.live import about_reply
+from novaberg.workers.turn.character import direction
 from novaberg.workers.turn.opening import Request, begin
 from novaberg.workers.turn.responder import release
 from novaberg.workers.turn.stages import STAGES, Stage
@@ -111,9 +112,10 @@ def _release(turn: Turn) -> None:
         facts=turn.shown_facts,
         calls=tuple(turn.calls),
     )
-    results = [reply, *turn.drafts, *_continuation(turn)]
+    directed, feelings = direction.record(turn, reply)
+    results = [reply, *turn.drafts, *feelings, *_continuation(turn)]
     position = end_turn(turn.backend, turn.pair, turn.id, ending, results, turn.continuation)
-    turn.tell("reply", reply=said.text, position=position, **about_reply(ending))
+    turn.tell("reply", reply=said.text, position=position, **about_reply(ending, directed))
 
 
 def _continuation(turn: Turn) -> list[Draft]:

@@ -51,7 +51,7 @@ def picture(turn: Turn) -> str | None:
     bound += [entity_meant(matter, clarifier.cases.values(), turn.now) for matter in acute]
     anchors = dict.fromkeys(fakten.merges.resolve(one) for one in bound if one)
     turn.anchors = list(anchors)[:MAX_ANCHORS]
-    asks = _add_clarification(turn, fakten, clarifier, answered, spotted)
+    asks = turn.must_ask = _add_clarification(turn, fakten, clarifier, answered, spotted)
     note = f"{len(turn.anchors)} anchors" + (", a clarification" if asks else "")
     if is_small(turn):
         return f"{note}; nothing added for a small model"

@@ -31,13 +31,16 @@ def picture_section(
     lines += [line for matter in objects if matter.acute for line in _doubts(turn, matter)]
     lines += [line for matter in objects for line in _assumptions(turn, matter)]
     target = question_target(objects, goals)
+    question = None
     if target and may_ask:
         about = {"object": quoted(target.object), "property": quoted(target.property or "")}
-        lines.append(blocks(f"sachlage_ask_{target.kind}", **about))
+        question = blocks(f"sachlage_ask_{target.kind}", **about)
+        lines.append(question)
     if goals and (not may_ask or not target or target.kind == "gap"):
         lines.append(blocks("sachlage_goal", object=quoted(goals[0].object)))
     lines += [line for matter in objects if matter.acute for line in _knowledge(turn, matter)]
-    return Section("sachlage", [Line(keys[0], text, keys) for text in lines], PICTURE_SHARE)
+    shown = [Line(keys[0], text, keys, asks=text is question) for text in lines]
+    return Section("sachlage", shown, PICTURE_SHARE)
 
 
 def question_section(

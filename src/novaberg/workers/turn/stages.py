@@ -6,6 +6,9 @@ from dataclasses import dataclass
 from novaberg.commands.reading import read_by_rules
 from novaberg.ollama.connectors import Role
 from novaberg.workers.turn.associations import associate
+from novaberg.workers.turn.character.direction import direct
+from novaberg.workers.turn.character.feeling import feel
+from novaberg.workers.turn.character.perception import perceive
 from novaberg.workers.turn.context import gather_context
 from novaberg.workers.turn.deliberate import preparing
 from novaberg.workers.turn.deliberate.thinker import has_something_to_check, think
@@ -48,6 +51,10 @@ def _no_analysis(turn: Turn) -> str | None:
     )
 
 
+def _not_perceived(turn: Turn) -> str | None:
+    return None if turn.inner else "the perception failed"
+
+
 def _no_routing(turn: Turn) -> str | None:
     return "a continuation runs no service" if turn.continuation else None
 
@@ -75,17 +82,20 @@ def _nothing_to_judge(turn: Turn) -> str | None:
 
 
 STAGES = (
+    Stage("perception", perceive),
     Stage("facts", _read_facts),
     Stage(
         "query", preparing.rewrite_query, only_deliberate=True, skipped=preparing.no_query_needed
     ),
     Stage("context", gather_context, essential=True),
+    Stage("mood", feel, skipped=_not_perceived),
     Stage("sources", gather_sources, essential=True),
     Stage("sachlage_update", preparing.update_sachlage, only_deliberate=True, skipped=_no_analysis),
     Stage("sachlage", picture),
     Stage("associations", associate),
     Stage("router", route, skipped=_no_routing),
     Stage("planner", run_services, essential=True, skipped=_no_services),
+    Stage("direction", direct, skipped=_not_perceived),
     Stage("author", preparing.write_outline, only_deliberate=True, skipped=_no_author),
     Stage("responder", respond, essential=True),
     Stage("thinker", think, only_deliberate=True, skipped=_nothing_to_check),

@@ -22,6 +22,7 @@ from novaberg.domain.timeline import Entry
 from novaberg.eventstore.log import ErasedMeanwhileError
 from novaberg.ollama.embedder import Vectors
 from novaberg.ollama.gateway import ChatMessage
+from novaberg.readmodels.character.settings import Persona
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.guidance import Guidance
 from novaberg.readmodels.messages import Message
@@ -31,6 +32,7 @@ from novaberg.readmodels.session import Window
 from novaberg.workers.calls import Blocks
 from novaberg.workers.faults import report
 from novaberg.workers.live import publish
+from novaberg.workers.turn.character.inner import Inner
 from novaberg.workers.turn.task import Route, Task
 
 MAX_CONTINUATIONS = 3
@@ -40,11 +42,15 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True, slots=True)
 class Line:
-    """One item of the prompt. `sources` are the keys of the events that it quotes."""
+    """One item of the prompt. `sources` are the keys of the events that it quotes.
+
+    One that `asks` proposes a question, which the stance may not want.
+    """
 
     id: UUID
     text: str
     sources: Sequence[UUID]
+    asks: bool = False
 
 
 @dataclass(frozen=True, slots=True)
@@ -85,6 +91,7 @@ class Turn:
     A front end may set `options` and `brief`, and `on_screen` are the messages in its history.
     With `again_for`, the reply takes the place of those in `supersedes`.
     `query` is the message as a question that stands alone.
+    `length` is the stance's instruction on it. With `must_ask`, a clarification is due.
     `anchors` are the entities that the talk is about. `drafts` are recorded with the reply.
     `reply` is the model's part of it, and `shown` all that has gone out.
     `quoted` are the keys of what the turn's prompts have held.
@@ -119,6 +126,11 @@ class Turn:
     sections: list[Section] = field(default_factory=list)
     drafts: list[Draft] = field(default_factory=list)
 
+    persona: Persona | None = None
+    inner: Inner | None = None
+    must_ask: bool = False
+    length: str = ""
+
     guidance: list[Guidance] = field(default_factory=list)
     route: Route = field(default_factory=Route)
     task: Task = field(default_factory=Task)
@@ -148,6 +160,15 @@ class Turn:
     @property
     def text(self) -> str:
         return "\n".join(message.text for message in self.messages)
+
+    @property
+    def stimulus_ids(self) -> list[UUID]:
+        return [message.id for message in self.messages]
+
+    @property
+    def name(self) -> str:
+        """The character's."""
+        return self.persona.name if self.persona else self.pair.character_id.title()
 
     @property
     def talk(self) -> Sequence[Message | Spoken]:

@@ -1,0 +1,300 @@
+"""Characters: who they are, what they have made of the two of them, and what they want."""
+
+from collections.abc import Sequence
+from datetime import datetime
+from typing import Annotated
+from uuid import UUID
+
+from fastapi import APIRouter
+from pydantic import BaseModel, BeforeValidator, Field
+
+from novaberg.api.access import Calling, Reader, Reading
+from novaberg.api.fields import After, Limit, PairBody, Recorded, ShortText, number_after, repaired
+from novaberg.commands.character import configure_character, define_character, give_goal, motivate
+from novaberg.domain.character import goals
+from novaberg.domain.errors import NotFoundError
+from novaberg.domain.events.character import (
+    CharacterDefined,
+    ProfileKind,
+    Term,
+    WheelName,
+    WheelRun,
+)
+from novaberg.domain.events.envelope import Observer
+from novaberg.domain.identity import DEFAULT_CHARACTER, check_id
+from novaberg.domain.mechanisms import Mechanism
+from novaberg.readmodels.character import traits
+from novaberg.readmodels.character.settings import definitions, persona
+from novaberg.readmodels.messages import public_ids
+
+router = APIRouter(tags=["character"])
+
+MAX_IDENTITY_CHARACTERS = 4000
+VERSIONS_PER_PAGE = 50
+DIGITS = 4
+_TABLES = ("messages", "character", "sachlage")
+
+Motivation = Annotated[float, Field(ge=0, le=1)]
+Identity = Annotated[str, Field(max_length=MAX_IDENTITY_CHARACTERS), BeforeValidator(repaired)]
+
+
+class DefinitionIn(BaseModel):
+    name: ShortText
+    pronouns: ShortText | None = None
+    identity: Identity | None = Field(default=None, description="who it is, for all its pairs")
+
+
+class DefinitionOut(DefinitionIn):
+    id: str
+
+
+class DefinitionsOut(BaseModel):
+    characters: list[DefinitionOut]
+
+
+class ChoicesIn(PairBody):
+    """What is left out stays as it is, and null leaves it to the instance again."""
+
+    name: ShortText | None = None
+    pronouns: ShortText | None = None
+    mechanisms: dict[Mechanism, bool | None] = Field(default_factory=dict)
+
+
+class CitationOut(BaseModel):
+    message_id: str
+    quote: str
+
+
+class ProfileOut(BaseModel):
+    id: UUID
+    observer: Observer
+    kind: ProfileKind
+    text: str
+    citations: list[CitationOut]
+    dropped_quotes: int = Field(description="how many the model gave that nobody had said")
+    message_ids: list[str] = Field(description="all that it was made from")
+    model: str
+    distilled_at: datetime
+
+
+class WheelOut(BaseModel):
+    observer: Observer
+    wheel: WheelName
+    value: float
+    spokes: dict[str, float]
+    measured: bool
+
+
+class GoalOut(BaseModel):
+    id: UUID
+    term: Term
+    text: str = Field(description="of a short goal, the thing to help with")
+    motivation: float
+    since: datetime
+
+
+class GapOut(BaseModel):
+    id: UUID
+    topic: str
+    draw: float
+
+
+class CharacterOut(BaseModel):
+    id: str
+    name: str
+    pronouns: str | None
+    identity: str | None
+    mechanisms: dict[Mechanism, bool]
+    profiles: list[ProfileOut]
+    wheels: list[WheelOut]
+    goals: list[GoalOut]
+    gaps: list[GapOut]
+
+
+class ProfilesOut(BaseModel):
+    profiles: list[ProfileOut]
+    next: str | None
+
+
+class MeasurementOut(BaseModel):
+    observer: Observer
+    wheel: WheelName
+    runs: list[WheelRun]
+    temperature: float
+    checksum: str
+    measured_at: datetime
+
+
+class MeasurementsOut(BaseModel):
+    measurements: list[MeasurementOut]
+    next: str | None
+
+
+class MotivationIn(PairBody):
+    motivation: Motivation = Field(description="under 0.15 it retires")
+
+
+class GoalIn(PairBody):
+    text: ShortText
+    motivation: Motivation = goals.STARTS["mid"]
+
+
+class GoalGiven(Recorded):
+    id: UUID
+
+
+@router.get("/characters")
+def list_characters(caller: Calling) -> DefinitionsOut:
+    """Those that the instance defines. Any other `character_id` works too, under its own name."""
+    caller.backend.projections.catch_up("character")
+    plain = CharacterDefined(character_id=DEFAULT_CHARACTER, name=DEFAULT_CHARACTER.title())
+    defined = {DEFAULT_CHARACTER: plain} | definitions(caller.backend.database)
+    only = caller.grant.character_id if caller.grant else None
+    listed = [
+        DefinitionOut(id=key, **one.model_dump())
+        for key, one in defined.items()
+        if only in (None, key)
+    ]
+    return DefinitionsOut(characters=listed)
+
+
+@router.put("/admin/characters/{character}", tags=["admin"])
+def put_character(character: str, body: DefinitionIn, caller: Calling) -> Recorded:
+    defined = CharacterDefined(character_id=check_id("character_id", character), **dict(body))
+    return Recorded(position=define_character(caller.backend, defined, caller.actor))
+
+
+@router.delete("/admin/characters/{character}", tags=["admin"])
+def remove_character(character: str, caller: Calling) -> Recorded:
+    """Takes back its name and identity. Its pairs keep all that they know."""
+    caller.backend.projections.catch_up("character")
+    if character not in definitions(caller.backend.database):
+        raise NotFoundError("No such character is defined. GET /characters lists them.")
+    defined = CharacterDefined(character_id=character)
+    return Recorded(position=define_character(caller.backend, defined, caller.actor))
+
+
+@router.get("/character/{user_id}")
+def character(read: Reading) -> CharacterOut:
+    reader, character_id = read.open(*_TABLES), read.caller.character(read.user_id)
+    view, now = reader.view, reader.then
+    own = persona(view, character_id, reader.backend.settings.mechanisms_off)
+    return CharacterOut(
+        id=character_id,
+        name=own.name,
+        pronouns=own.pronouns,
+        identity=own.identity,
+        mechanisms={name: name not in own.off for name in Mechanism},
+        profiles=_profiles_out(reader, list(traits.profiles(view).values())),
+        wheels=[
+            WheelOut(
+                observer=observer,
+                wheel=name,
+                value=round(wheel.value, DIGITS),
+                spokes={spoke: round(value, DIGITS) for spoke, value in wheel.spokes.items()},
+                measured=wheel.measured,
+            )
+            for observer in traits.OBSERVERS
+            for name in traits.WHEEL_NAMES
+            for wheel in [traits.wheel(view, observer, name)]
+        ],
+        goals=[
+            GoalOut(
+                id=goal.id,
+                term=goal.term,
+                text=goal.text,
+                motivation=round(goal.motivation(now), DIGITS),
+                since=reader.local(goal.since),
+            )
+            for goal in goals.live(traits.goals(view, now), now)
+        ],
+        gaps=[GapOut(id=g.id, topic=g.topic, draw=g.draw) for g in traits.own_gaps(view, now)],
+    )
+
+
+@router.patch("/character/{user_id}")
+def change_character(user_id: str, body: ChoicesIn, caller: Calling) -> Recorded:
+    """Name the pair's character, or switch its mechanisms on and off."""
+    names = body.model_dump(include={"name", "pronouns"}, exclude_unset=True)
+    switches = {str(name): on for name, on in body.mechanisms.items()}
+    pair = caller.pair(user_id, body)
+    return Recorded(
+        position=configure_character(caller.backend, pair, names, switches, caller.actor)
+    )
+
+
+@router.get("/character/{user_id}/profiles")
+def profile_history(
+    read: Reading,
+    observer: Observer | None = None,
+    kind: ProfileKind | None = None,
+    limit: Limit = VERSIONS_PER_PAGE,
+    after: After = None,
+) -> ProfilesOut:
+    """Every version, the newest first."""
+    reader = read.open(*_TABLES)
+    found = traits.profile_history(reader.view, observer, kind, number_after(after), limit + 1)
+    following = str(found[limit - 1].position) if found[limit:] else None
+    return ProfilesOut(profiles=_profiles_out(reader, found[:limit]), next=following)
+
+
+@router.get("/character/{user_id}/wheels")
+def wheel_series(
+    read: Reading,
+    observer: Observer | None = None,
+    wheel: WheelName | None = None,
+    limit: Limit = VERSIONS_PER_PAGE,
+    after: After = None,
+) -> MeasurementsOut:
+    """Every measurement with its raw runs, the newest first."""
+    reader = read.open(*_TABLES)
+    found = traits.measurements(reader.view, observer, wheel, number_after(after), limit + 1)
+    return MeasurementsOut(
+        measurements=[
+            MeasurementOut(
+                **dict(one.measured),
+                observer=one.observer,
+                measured_at=reader.local(one.measured.at),
+            )
+            for one in found[:limit]
+        ],
+        next=str(found[limit - 1].position) if found[limit:] else None,
+    )
+
+
+@router.post("/character/{user_id}/goals", status_code=201)
+def add_goal(user_id: str, body: GoalIn, caller: Calling) -> GoalGiven:
+    """Give the character a mid-term goal."""
+    pair = caller.pair(user_id, body)
+    goal_id, position = give_goal(caller.backend, pair, body.text, body.motivation, caller.actor)
+    return GoalGiven(id=goal_id, position=position)
+
+
+@router.put("/character/{user_id}/goals/{goal_id}")
+def set_motivation(user_id: str, goal_id: UUID, body: MotivationIn, caller: Calling) -> Recorded:
+    """The goal's age starts again."""
+    pair = caller.known_pair(user_id, body)
+    return Recorded(position=motivate(caller.backend, pair, goal_id, body.motivation, caller.actor))
+
+
+def _profiles_out(reader: Reader, profiles: Sequence[traits.Profile]) -> list[ProfileOut]:
+    sources = traits.sources_of(reader.view, [one.id for one in profiles])
+    ids = public_ids(reader.view, {key for keys in sources.values() for key in keys})
+    return [
+        ProfileOut(
+            id=one.id,
+            observer=one.observer,
+            kind=one.distilled.kind,
+            text=one.distilled.text,
+            citations=[
+                CitationOut(message_id=ids[cited.message_id], quote=cited.quote)
+                for cited in one.distilled.citations
+                if cited.message_id in ids
+            ],
+            dropped_quotes=one.distilled.dropped_quotes,
+            message_ids=[ids[key] for key in sources.get(one.id, ()) if key in ids],
+            model=one.distilled.call.model,
+            distilled_at=reader.local(one.distilled.at),
+        )
+        for one in profiles
+    ]

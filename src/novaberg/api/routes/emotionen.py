@@ -1,0 +1,150 @@
+"""How both speakers feel, now and over time."""
+
+from datetime import datetime
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Read, Reader, Reading, wait_until
+from novaberg.api.fields import DEFAULT_PAGE, After, Limit, number_after
+from novaberg.domain.emotion.history import RESETS_AFTER
+from novaberg.domain.emotion.mood import State, mood_at
+from novaberg.domain.events.emotion import Emotion, Feeling, Perception, Room, Stance, Vector
+from novaberg.domain.events.envelope import Observer
+from novaberg.domain.instants import window_of
+from novaberg.domain.mechanisms import Mechanism
+from novaberg.readmodels.character import emotion
+from novaberg.readmodels.living import tasks
+from novaberg.readmodels.messages import public_ids
+from novaberg.workers.character.nature import read_traits
+
+router = APIRouter(tags=["character"])
+
+# With min_position, a fresh message gets this long to be perceived.
+WAIT_FOR_WORKERS_S = 5.0
+DIGITS = 3
+
+
+class ReadingOut(Perception):
+    message_id: str
+    observer: Observer
+    said_at: datetime
+    reader: str
+    stand_in: bool = Field(description="read by rules, and not by a model")
+
+
+class StateOut(BaseModel):
+    emotion: Emotion = Field(description="the dominant one")
+    arousal: float
+    feelings: list[Feeling] = Field(description="the history, the heaviest first")
+    vector: Vector
+    vector_basis: Literal["measured", "tie", "too_few"]
+    hot: bool
+    crisis: bool
+    mode: str
+    style: str
+    tone: str
+    dynamic: str
+    intent: str
+    stand_in: bool = Field(description="no model has perceived the last message")
+    reader: str | None
+    said_at: datetime | None = Field(description="of the last message")
+
+
+class EmotionsOut(BaseModel):
+    user: StateOut
+    assistant: StateOut
+    conflict: bool
+    room: Room
+    cluster: str | None = Field(description="this and the rest are of the sitting's last turn")
+    sector: int | None
+    lead: float | None
+    stance: Stance | None
+
+
+class HistoryOut(BaseModel):
+    readings: list[ReadingOut]
+    next: str | None
+
+
+@router.get("/emotionen/{user_id}")
+def emotions(read: Reading, as_of: str | None = None) -> EmotionsOut:
+    """With `as_of`, as they felt then: imported messages count on their own dates."""
+    reader = _open(read)
+    at, view = reader.instant("as_of", as_of, reader.then), reader.view
+    own = read_traits(reader.backend, view, read.caller.character(read.user_id))
+    off = own.persona.off
+    readings = [] if Mechanism.PERCEPTION in off else emotion.readings(view, at)
+    last = emotion.last_direction(view, at)
+    last = last if last and at - last.at <= RESETS_AFTER else None
+    mood = mood_at(readings, at, off=off, profile_styles=own.styles)
+    if last and off.isdisjoint((Mechanism.MOOD, Mechanism.GRAVITATION)):
+        mood = mood.pulled(last.pulls)
+    return EmotionsOut(
+        user=_state(reader, mood.person),
+        assistant=_state(reader, mood.character),
+        conflict=mood.conflict,
+        room=mood.room,
+        cluster=last.cluster if last else None,
+        sector=last.sector if last else None,
+        lead=last.lead if last else None,
+        stance=last.stance if last else None,
+    )
+
+
+@router.get("/emotionen/{user_id}/history")
+def history(
+    read: Reading,
+    observer: Observer | None = None,
+    start: Annotated[str | None, Query(alias="from")] = None,
+    end: Annotated[str | None, Query(alias="to")] = None,
+    limit: Limit = DEFAULT_PAGE,
+    after: After = None,
+) -> HistoryOut:
+    """How each message was said, the newest first."""
+    reader = _open(read)
+    span = window_of(start, end, reader.now)
+    found = emotion.page_of_readings(reader.view, observer, span, number_after(after), limit + 1)
+    page = [reading for _, reading in found[:limit]]
+    ids = public_ids(reader.view, [one.message_id for one in page])
+    readings = [
+        ReadingOut(
+            **dict(one.detail.perception),
+            message_id=ids.get(one.message_id, str(one.message_id)),
+            observer=one.role,
+            said_at=reader.local(one.said_at),
+            reader=one.reader,
+            stand_in=one.stand_in,
+        )
+        for one in page
+    ]
+    return HistoryOut(readings=readings, next=str(found[limit - 1][0]) if found[limit:] else None)
+
+
+def _open(read: Read) -> Reader:
+    reader = read.open("messages", "emotion", "character", "sachlage", "living")
+    if reader.min_position:
+        wait_until(lambda: tasks.is_digested(reader.view, reader.min_position), WAIT_FOR_WORKERS_S)
+    return reader
+
+
+def _state(reader: Reader, state: State) -> StateOut:
+    return StateOut(
+        **state.now.model_dump(include={"mode", "style", "tone", "dynamic", "intent"}),
+        emotion=state.emotion,
+        arousal=round(state.arousal, DIGITS),
+        feelings=[
+            Feeling(
+                emotion=f.emotion, weight=round(f.weight, DIGITS), arousal=round(f.arousal, DIGITS)
+            )
+            for f in state.feelings
+        ],
+        vector=state.trend.vector,
+        vector_basis=state.trend.basis,
+        hot=state.hot,
+        crisis=state.in_crisis,
+        stand_in=state.last is None or state.last.stand_in,
+        reader=state.last.reader if state.last else None,
+        said_at=reader.local(state.last.said_at) if state.last else None,
+    )

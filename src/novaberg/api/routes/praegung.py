@@ -1,0 +1,199 @@
+"""The character's lasting leanings, and what draws it to its memories."""
+
+from datetime import datetime
+from uuid import UUID
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field
+
+from novaberg.api.access import Reader, Reading
+from novaberg.api.fields import DEFAULT_PAGE, After, Limit, number_after
+from novaberg.domain.events.praegung import MomentChecked, Qualities
+from novaberg.domain.praegung.charges import Charge, net_charge
+from novaberg.domain.praegung.strands import Direction, strands_of
+from novaberg.domain.praegung.threads import Thread
+from novaberg.readmodels.character import praegung
+from novaberg.readmodels.living import lzg
+from novaberg.readmodels.messages import public_ids
+from novaberg.workers.character.allure import allure_of
+from novaberg.workers.character.nature import read_traits, weave_of
+
+router = APIRouter(tags=["character"], prefix="/praegung/{user_id}")
+
+DIGITS = 4
+_TABLES = ("messages", "character", "sachlage", "living", "turns", "praegung")
+
+
+class ThreadOut(BaseModel):
+    id: UUID
+    strand_id: UUID
+    message_id: str
+    turn_id: UUID | None
+    text: str
+    at: datetime
+    emotion: str
+    salience: float
+    intensity: float
+    peak: float
+    level: float
+    colouring: float
+    touches: list[datetime]
+
+
+class StrandOut(BaseModel):
+    id: UUID
+    text: str = Field(description="that of its most salient thread")
+    threads: int
+    counts: list[int] = Field(description="its threads in each of the eight sectors")
+    unknown_emotions: list[str]
+    dominant_sector: int | None
+    dominant_share: float
+    balance: float = Field(description="the positive share minus the negative")
+    direction: Direction
+    strength: float
+
+
+class PraegungOut(BaseModel):
+    strands: list[StrandOut] = Field(description="all, the strongest first")
+    threads: list[ThreadOut] = Field(description="a page, the oldest first")
+    next: str | None
+
+
+class MomentOut(MomentChecked):
+    turn_id: UUID
+
+
+class MomentsOut(BaseModel):
+    moments: list[MomentOut]
+    next: str | None
+
+
+class ChargeOut(BaseModel):
+    aspect: str = Field(description="empty for the thing as a whole")
+    charge: float
+    emotion: str
+    source: str = Field(description="the id of the reply that last showed it")
+    premise: str | None
+    count: int
+    strength: float
+
+
+class MarkedNodeOut(BaseModel):
+    id: UUID
+    text: str
+    qualities: Qualities | None = Field(default=None, description="as far as they have worn")
+    appeal: float | None = None
+    bond: float | None = None
+    fascination: float | None = None
+    charges: list[ChargeOut] = []
+    net_charge: float | None = Field(default=None, description="none while the node is dormant")
+
+
+class MarkedNodesOut(BaseModel):
+    nodes: list[MarkedNodeOut]
+    next: str | None
+
+
+@router.get("")
+def leanings(read: Reading, limit: Limit = DEFAULT_PAGE, after: After = None) -> PraegungOut:
+    reader, start = read.open(*_TABLES), number_after(after)
+    now, tuning = reader.then, reader.backend.settings.praegung
+    own = read_traits(reader.backend, reader.view, read.caller.character(read.user_id))
+    threads = praegung.threads(reader.view)
+    strands = [
+        StrandOut(
+            id=one.id,
+            text=max(one.threads, key=lambda thread: thread.salience).text,
+            threads=len(one.threads),
+            counts=one.counts,
+            unknown_emotions=one.unknown_emotions,
+            dominant_sector=one.dominant_sector,
+            dominant_share=round(one.share(one.dominant_sector or 1), DIGITS),
+            balance=round(one.balance, DIGITS),
+            direction=one.direction(own.measured_spokes),
+            strength=round(one.strength(now, tuning), DIGITS),
+        )
+        for one in strands_of(threads)
+    ]
+    page = threads[start : start + limit]
+    ids = public_ids(reader.view, [one.message_id for one in page])
+    return PraegungOut(
+        strands=sorted(strands, key=lambda one: -one.strength),
+        threads=[_thread(reader, one, ids.get(one.message_id, "")) for one in page],
+        next=str(start + limit) if threads[start + limit :] else None,
+    )
+
+
+@router.get("/moments")
+def moments(read: Reading, limit: Limit = DEFAULT_PAGE, after: After = None) -> MomentsOut:
+    """Each reply's check at the gate, refusals too. The newest first."""
+    reader = read.open(*_TABLES)
+    found = praegung.moments(reader.view, number_after(after), limit + 1)
+    return MomentsOut(
+        moments=[
+            MomentOut(**dict(one) | {"at": reader.local(one.at)}, turn_id=turn_id)
+            for _, turn_id, one in found[:limit]
+        ],
+        next=str(found[limit - 1][0]) if found[limit:] else None,
+    )
+
+
+@router.get("/nodes")
+def marked_nodes(read: Reading, limit: Limit = DEFAULT_PAGE, after: After = None) -> MarkedNodesOut:
+    """The LZG nodes that have qualities or a charge, the oldest first."""
+    reader = read.open(*_TABLES)
+    backend, view, now = reader.backend, reader.view, reader.then
+    found = praegung.marked_nodes(view, number_after(after), limit + 1)
+    if not (found and reader.pair):
+        return MarkedNodesOut(nodes=[], next=None)
+    nodes = list(lzg.by_id(view, list(found)[:limit]).values())
+    embedder = backend.embedders.current()
+    woven = (embedder, weave_of(backend, reader.pair, view, embedder))
+    allures = allure_of(backend, reader.pair, view, nodes, now, woven)
+    charges = praegung.charges_of(view, found)
+    ids = public_ids(view, {one.latest.source for held in charges.values() for one in held})
+    shown = []
+    for node in nodes:
+        held = charges.get(node.id, [])
+        out = MarkedNodeOut(id=node.id, text=node.gist.text)
+        out.charges = [_charge(reader, one, ids.get(one.latest.source, "")) for one in held]
+        net = None if node.is_dormant(now) else net_charge(held, now, backend.settings.praegung)
+        out.net_charge = None if net is None else round(net, DIGITS)
+        if allure := allures.get(node.id):
+            out.qualities = Qualities(**{name: round(v, DIGITS) for name, v in allure.qualities})
+            values = (allure.appeal, allure.bond, allure.fascination)
+            out.appeal, out.bond, out.fascination = (round(value, DIGITS) for value in values)
+        shown.append(out)
+    following = str(list(found.values())[limit - 1]) if len(found) > limit else None
+    return MarkedNodesOut(nodes=shown, next=following)
+
+
+def _thread(reader: Reader, thread: Thread, message_id: str) -> ThreadOut:
+    now, tuning = reader.then, reader.backend.settings.praegung
+    return ThreadOut(
+        id=thread.id,
+        strand_id=thread.strand_id,
+        message_id=message_id,
+        turn_id=thread.turn_id,
+        text=thread.text,
+        at=reader.local(thread.at),
+        emotion=thread.emotion,
+        salience=thread.salience,
+        intensity=thread.intensity,
+        peak=round(thread.peak, DIGITS),
+        level=round(thread.level(now, tuning), DIGITS),
+        colouring=round(thread.colouring(now, tuning), DIGITS),
+        touches=list(map(reader.local, thread.touches)),
+    )
+
+
+def _charge(reader: Reader, charge: Charge, source: str) -> ChargeOut:
+    return ChargeOut(
+        aspect=charge.latest.aspect,
+        charge=round(charge.value, DIGITS),
+        emotion=charge.latest.emotion,
+        source=source,
+        premise=charge.latest.premise,
+        count=charge.count,
+        strength=round(charge.strength(reader.then, reader.backend.settings.praegung), DIGITS),
+    )

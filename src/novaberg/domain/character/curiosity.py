@@ -1,0 +1,76 @@
+"""The character raises new things when the moment allows."""
+
+import math
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+
+from novaberg.domain.character.tables import OPENNESS
+from novaberg.domain.curves import curve
+from novaberg.domain.emotion.mood import State
+from novaberg.domain.emotion.octagon import distance
+from novaberg.domain.events.emotion import Register
+
+BASE_OPENNESS = 0.5
+OPENNESS_CAP = 2.5
+BY_DISTANCE_FROM_CURIOSITY = (1.5, 1.25, 1.0, 0.75, 0.5)
+AROUSAL_SPLITS = (0.3, 0.5, 0.7)
+BY_AROUSAL = (0.85, 1.0, 1.15, 1.25)
+
+GAP_WEIGHT = 0.6
+KNOWN_SHARE = 2 / 3
+MENTIONED_SHARE = 0.4
+MAX_GAPS = 8
+MATTER_OF_FACT: tuple[Register, ...] = ("work", "reporting", "expert", "learning", "advisory")
+OPEN: tuple[Register, ...] = ("playful", "creative", "philosophical", "emotional")
+SOBER_SPLITS = (0.3, 0.6)
+SOBER_FITS = (1.15, 0.9, 0.6)
+OPEN_FIT_FROM = 0.4
+OPEN_FIT = 1.2
+
+DRAW_WEIGHT = 0.5
+MAX_OWN_GAPS = 3
+
+
+def openness(character: State, *, in_crisis: bool) -> float:
+    if in_crisis:
+        return 0.0
+    apart, now = distance(character.emotion, "curiosity"), character.now
+    values = {
+        "vector": character.trend.vector,
+        "mode": now.mode,
+        "dynamic": now.dynamic,
+        "style": now.style,
+    }
+    product = math.prod(OPENNESS[name].get(value, 1) for name, value in values.items())
+    product *= 1 if apart is None else BY_DISTANCE_FROM_CURIOSITY[apart]
+    product *= BY_AROUSAL[bisect_right(AROUSAL_SPLITS, character.arousal)]
+    return curve(BASE_OPENNESS * product, OPENNESS_CAP)
+
+
+def fit(mode: Register, arousal: float | None) -> float:
+    """How well a memory of that arousal suits the talk."""
+    if arousal is not None and mode in MATTER_OF_FACT:
+        return SOBER_FITS[bisect_right(SOBER_SPLITS, arousal)]
+    return OPEN_FIT if mode in OPEN and (arousal or 0) >= OPEN_FIT_FROM else 1.0
+
+
+def relevance(cosine: float, rank: float, goal_pull: float, openness: float, fit: float) -> float:
+    return cosine * rank * GAP_WEIGHT * (1 + goal_pull) * openness * fit
+
+
+def percentile(weight: float, ascending: Sequence[float]) -> float:
+    return bisect_right(ascending, weight) / len(ascending) if ascending else 1.0
+
+
+def is_new_to_the_person(
+    words: Sequence[str], known: Collection[str], mentioned: Collection[str]
+) -> bool:
+    """Of a topic's words, the person has ever used the `known`, and the talk the `mentioned`."""
+    return sum(word in known for word in words) < KNOWN_SHARE * len(words) and sum(
+        word in mentioned for word in words
+    ) <= MENTIONED_SHARE * len(words)
+
+
+def draw(cosine_to_self: float, nearest_memory: float) -> float:
+    """Towards what is like the character, and unlike all that it knows."""
+    return DRAW_WEIGHT * max(cosine_to_self, 0) * (1 - max(nearest_memory, 0))

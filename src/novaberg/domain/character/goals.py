@@ -1,0 +1,55 @@
+"""What the character has on its mind."""
+
+import math
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from novaberg.domain.events.character import Term
+from novaberg.domain.sachlage import aims
+
+STARTS: dict[Term, float] = {"long": 0.8, "mid": 0.6, "short": aims.FIRST_MOTIVATION}
+HALF_LIVES: dict[Term, timedelta] = {"mid": timedelta(days=14), "short": aims.HALF_LIFE}
+MOST: dict[Term, int] = {"long": 2, "mid": 5}
+SHOWN = 3
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Goal:
+    """`key_id` is the key of the event that holds its words."""
+
+    id: UUID
+    term: Term
+    text: str
+    start: float
+    since: datetime
+    key_id: UUID
+
+    def motivation(self, now: datetime) -> float:
+        if self.term not in HALF_LIVES:
+            return self.start
+        return self.start * math.exp2(-max((now - self.since) / HALF_LIVES[self.term], 0))
+
+
+@dataclass(frozen=True, slots=True)
+class Pulling:
+    goal: Goal
+    pull: float
+
+
+def live(goals: Iterable[Goal], now: datetime) -> list[Goal]:
+    """The strongest of each term that have not retired."""
+    ranked = sorted(goals, key=lambda goal: (-goal.motivation(now), goal.id))
+    alive = [goal for goal in ranked if goal.motivation(now) >= aims.RETIRED_BELOW]
+    return [
+        goal
+        for term in reversed(STARTS)
+        for goal in [one for one in alive if one.term == term][: MOST.get(term)]
+    ]
+
+
+def active(pulling: Iterable[Pulling], floor: float) -> list[Pulling]:
+    """A short goal always is, and comes first."""
+    passing = (one for one in pulling if one.goal.term == "short" or one.pull >= floor)
+    return sorted(passing, key=lambda one: (one.goal.term != "short", -one.pull))

@@ -1,0 +1,89 @@
+"""What a profile is made from, and how a model's text is checked against that."""
+
+import math
+import re
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+from uuid import UUID
+
+from pydantic import BaseModel, Field
+
+from novaberg.domain.events.character import Citation
+from novaberg.domain.events.emotion import Style
+from novaberg.domain.identity import storable
+from novaberg.domain.text.words import split_words
+
+RECENT_HALF_LIFE_DAYS = 1.7
+MAX_CHARACTERS = 4000
+MAX_CITATIONS = 8
+MAX_QUOTE_CHARACTERS = 300
+STYLE_NAMES: dict[Style, tuple[str, ...]] = {
+    "casual": ("casual", "informal", "locker", "laessig"),
+    "formal": ("formal", "formell", "foermlich"),
+    "technical": ("technical", "technisch", "fachlich"),
+    "emotional": ("emotional", "gefuehlvoll"),
+    "youthful": ("youthful", "jugendlich"),
+}
+
+_MARKS = '"“”„«»'
+# Single marks count only around words, where they cannot be apostrophes.
+_QUOTED = re.compile(
+    rf"[{_MARKS}]([^{_MARKS}]+)[{_MARKS}]|(?<!\w)['‘‚]((?:[^'‘’\n]|(?<=\w)['’](?=\w))+)['’‘](?!\w)"
+)
+_SENTENCE_END = re.compile(rf"(?<=[.!?])\s+|(?<=[.!?][{_MARKS}])\s+(?=[A-ZÄÖÜ])|\n+")
+
+T = TypeVar("T")
+
+
+class Portrait(BaseModel):
+    text: str
+    quotes: list[str] = Field(description="passages that bear it out, copied from the material")
+
+
+def recent_rank(salience: float, days: float) -> float:
+    return salience * math.exp2(-days / RECENT_HALF_LIFE_DAYS)
+
+
+def evenly(items: Sequence[T], count: int) -> list[T]:
+    """So many of them, from the first to the last."""
+    if len(items) <= count:
+        return list(items)
+    return [items[round(step * (len(items) - 1) / max(count - 1, 1))] for step in range(count)]
+
+
+def styles_named(text: str) -> list[Style]:
+    words = split_words(text)
+    return [
+        style for style, names in STYLE_NAMES.items() if any(w.startswith(names) for w in words)
+    ]
+
+
+def vetted(portrait: Portrait, said: Mapping[UUID, str]) -> tuple[str, tuple[Citation, ...], int]:
+    """The text without the sentences whose quotes nobody said, its citations, and the misses."""
+    text = storable(portrait.text).strip()[:MAX_CHARACTERS]
+    inline = [(match.span(), match[1] or match[2]) for match in _QUOTED.finditer(text)]
+    quotes = dict.fromkeys([*(quote for _, quote in inline), *portrait.quotes])
+    found = {quote: _cite(quote, said) for quote in quotes}
+    invented = [span for span, quote in inline if not found[quote]]
+    cuts = [
+        match.end()
+        for match in _SENTENCE_END.finditer(text)
+        if not any(start < match.start() < end for (start, end), _ in inline)
+    ]
+    sentences = zip([0, *cuts], [*cuts, len(text)], strict=True)
+    kept = [text[a:b] for a, b in sentences if not any(a <= at < b for at, _ in invented)]
+    citations = tuple(dict.fromkeys(filter(None, found.values())))[:MAX_CITATIONS]
+    return "".join(kept).strip(), citations, sum(one is None for one in found.values())
+
+
+def _cite(quote: str, said: Mapping[UUID, str]) -> Citation | None:
+    """Case, spacing and the marks at its ends may differ. The citation has the speaker's own."""
+    words = quote.strip(f"{_MARKS}'‘’ .,…").split()
+    if not words or len(quote) > MAX_QUOTE_CHARACTERS:
+        return None
+    passage = r"\s+".join(re.sub("['’]", "['’]", re.escape(word)) for word in words)
+    pattern = re.compile(rf"(?<!\w){passage}(?!\w)", re.IGNORECASE)
+    for message_id, text in said.items():
+        if match := pattern.search(text):
+            return Citation(message_id=message_id, quote=match[0])
+    return None

@@ -1,0 +1,105 @@
+"""Characters, and each pair's profiles, wheels, goals and gaps, with all that they ever were."""
+
+from novaberg.domain.events.character import (
+    CharacterConfigured,
+    CharacterDefined,
+    GapsFound,
+    GoalMotivated,
+    GoalSet,
+    ProfileDistilled,
+    WheelMeasured,
+)
+from novaberg.domain.events.envelope import Event
+from novaberg.projections.projection import Projection, Rows, Table
+
+_BY_POSITION = "(pair_ref, position)"
+CHARACTERS = Table(
+    "characters",
+    "character_id text NOT NULL, name text, pronouns text, identity text",
+    ["(user_ref)", "(character_id, position)"],
+    owner="user_ref",
+)
+SETTINGS = Table("character_settings", "settings text NOT NULL", [_BY_POSITION])
+PROFILES = Table(
+    "profiles",
+    """
+    id uuid PRIMARY KEY, observer text NOT NULL, kind text NOT NULL, sources uuid[] NOT NULL,
+    profile text NOT NULL
+    """,
+    [_BY_POSITION, "(pair_ref, observer, kind, position)"],
+)
+WHEELS = Table(
+    "wheels",
+    "observer text NOT NULL, wheel text NOT NULL, measurement text NOT NULL",
+    [_BY_POSITION, "(pair_ref, observer, wheel, position)"],
+)
+# A row without `text` only sets the motivation anew.
+GOALS = Table(
+    "goals",
+    """
+    id uuid NOT NULL, term text, text text, profile_id uuid, motivation float8 NOT NULL,
+    at timestamptz NOT NULL
+    """,
+    [_BY_POSITION, "(id)"],
+)
+GAPS = Table(
+    "gaps",
+    "id uuid NOT NULL, topic text NOT NULL, draw float8 NOT NULL, at timestamptz NOT NULL",
+    [_BY_POSITION, "(pair_ref, at)"],
+)
+
+
+def _defined(rows: Rows, event: Event, defined: CharacterDefined) -> None:
+    rows.insert(CHARACTERS, event, **defined.model_dump())
+
+
+def _configured(rows: Rows, event: Event, configured: CharacterConfigured) -> None:
+    rows.insert(SETTINGS, event, settings=configured.model_dump_json())
+
+
+def _distilled(rows: Rows, event: Event, profile: ProfileDistilled) -> None:
+    rows.insert(
+        PROFILES,
+        event,
+        id=event.id,
+        observer=event.observer,
+        kind=profile.kind,
+        sources=list(event.sources),
+        profile=profile.model_dump_json(),
+    )
+
+
+def _measured(rows: Rows, event: Event, measured: WheelMeasured) -> None:
+    measurement = measured.model_dump_json()
+    rows.insert(
+        WHEELS, event, observer=event.observer, wheel=measured.wheel, measurement=measurement
+    )
+
+
+def _goal_set(rows: Rows, event: Event, goal: GoalSet) -> None:
+    rows.insert(GOALS, event, id=event.id, **goal.model_dump(exclude={"call"}))
+
+
+def _motivated(rows: Rows, event: Event, change: GoalMotivated) -> None:
+    rows.insert(GOALS, event, id=change.goal_id, motivation=change.motivation, at=change.at)
+
+
+def _found(rows: Rows, event: Event, found: GapsFound) -> None:
+    for gap in found.gaps:
+        rows.insert(GAPS, event, at=found.at, **gap.model_dump())
+
+
+PROJECTION = Projection(
+    "character",
+    1,
+    [CHARACTERS, SETTINGS, PROFILES, WHEELS, GOALS, GAPS],
+    {
+        CharacterDefined: _defined,
+        CharacterConfigured: _configured,
+        ProfileDistilled: _distilled,
+        WheelMeasured: _measured,
+        GoalSet: _goal_set,
+        GoalMotivated: _motivated,
+        GapsFound: _found,
+    },
+)

@@ -1,0 +1,1 @@
+"""Queries on emotion, the character and Praegung."""

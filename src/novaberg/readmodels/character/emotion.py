@@ -1,0 +1,86 @@
+"""The readings that a mood follows from, and the directions that turns took."""
+
+from collections.abc import Collection
+from datetime import datetime
+from uuid import UUID
+
+from novaberg.domain.emotion.mood import Reading
+from novaberg.domain.events.emotion import TurnDirected
+from novaberg.domain.events.envelope import Observer
+from novaberg.domain.instants import END_OF_TIME
+from novaberg.readmodels.messages import stands
+from novaberg.readmodels.view import View
+
+# Each message has up to two, and a history takes a hundred of each speaker.
+MAX_READINGS = 400
+_COLUMNS = "message_id, role, said_at, reader, stand_in, emotion, arousal, stored"
+_KNOWN = f"pair_ref = %(pair)s AND known_at <= %(known_at)s AND {stands('p.message_id')}"
+
+
+def readings(view: View, until: datetime = END_OF_TIME) -> list[Reading]:
+    """Those that a mood at that time can rest on, oldest first."""
+    rows = view.rows(
+        f"SELECT {_COLUMNS} FROM perceptions p WHERE {_KNOWN} AND said_at <= %(until)s"
+        " ORDER BY said_at DESC, position DESC LIMIT %(limit)s",
+        until=until,
+        limit=MAX_READINGS,
+    )
+    latest: dict[UUID, Reading] = {}
+    for row in rows:
+        if row["message_id"] not in latest:
+            latest[row["message_id"]] = Reading(**row)
+    return list(latest.values())[::-1]
+
+
+def perceived(view: View, message_ids: Collection[UUID]) -> set[UUID]:
+    rows = view.rows(
+        "SELECT message_id FROM perceptions WHERE message_id = ANY(%(ids)s)", ids=list(message_ids)
+    )
+    return {row["message_id"] for row in rows}
+
+
+def page_of_readings(
+    view: View, role: Observer | None, span: tuple[datetime, datetime], before: int, limit: int
+) -> list[tuple[int, Reading]]:
+    """The newest first, each with its position. `before` is that of the last one shown, or 0."""
+    rows = view.rows(
+        f"""
+        SELECT position, {_COLUMNS} FROM perceptions p
+        WHERE {_KNOWN} AND role = coalesce(%(role)s, role)
+            AND said_at >= %(start)s AND said_at < %(end)s
+            AND (%(before)s = 0 OR (said_at, position) < (
+                SELECT said_at, position FROM perceptions
+                WHERE pair_ref = %(pair)s AND position = %(before)s
+            ))
+            AND NOT EXISTS (
+                SELECT FROM perceptions WHERE message_id = p.message_id
+                    AND position > p.position AND known_at <= %(known_at)s
+            )
+        ORDER BY said_at DESC, position DESC LIMIT %(limit)s
+        """,
+        role=role,
+        start=span[0],
+        end=span[1],
+        before=before,
+        limit=limit,
+    )
+    return [(row.pop("position"), Reading(**row)) for row in rows]
+
+
+def last_direction(view: View, until: datetime = END_OF_TIME) -> TurnDirected | None:
+    rows = view.rows(
+        "SELECT direction FROM directions WHERE pair_ref = %(pair)s AND at <= %(until)s"
+        " AND known_at <= %(known_at)s ORDER BY at DESC, position DESC LIMIT 1",
+        until=until,
+    )
+    return TurnDirected.model_validate_json(rows[0]["direction"]) if rows else None
+
+
+def direction_of(view: View, turn_id: UUID | None) -> TurnDirected | None:
+    """That of the turn's first reply."""
+    rows = view.rows(
+        "SELECT direction FROM directions WHERE turn_id = %(turn)s AND pair_ref = %(pair)s"
+        " AND known_at <= %(known_at)s ORDER BY position LIMIT 1",
+        turn=turn_id,
+    )
+    return TurnDirected.model_validate_json(rows[0]["direction"]) if rows else None

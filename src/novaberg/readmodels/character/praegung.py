@@ -1,0 +1,132 @@
+"""Threads, gate checks, and the qualities and charges of LZG nodes."""
+
+from collections import defaultdict
+from collections.abc import Collection
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from novaberg.domain.events.praegung import ChargeObserved, MomentChecked, Qualities
+from novaberg.domain.praegung.charges import Charge, charges
+from novaberg.domain.praegung.fascination import Link
+from novaberg.domain.praegung.threads import Thread
+from novaberg.readmodels.messages import stands
+from novaberg.readmodels.view import View
+
+PROFILED_FROM_CHARACTERS = 100
+RECALLS_ARE_RECENT_FOR = timedelta(days=7)
+
+_KNOWN = "pair_ref = %(pair)s AND known_at <= %(known_at)s"
+
+
+def threads(view: View) -> list[Thread]:
+    """In the order in which they were spun."""
+    rows = view.rows(
+        f"""
+        SELECT id, message_id, turn_id, text, at, emotion, salience, intensity,
+            (SELECT strand_id FROM strand_members WHERE thread_id = t.id), ARRAY(
+                SELECT at FROM thread_touches
+                WHERE thread_id = t.id AND known_at <= %(known_at)s ORDER BY at
+            ) AS touches
+        FROM threads t WHERE {_KNOWN} AND {stands("t.message_id")} ORDER BY position
+        """
+    )
+    return [Thread(**row) for row in rows]
+
+
+def moments(view: View, before: int, limit: int) -> list[tuple[int, UUID, MomentChecked]]:
+    """The newest first, each with its position and turn. `before` is a position, or 0."""
+    rows = view.rows(
+        f"SELECT position, turn_id, moment FROM moments WHERE {_KNOWN}"
+        " AND (%(before)s = 0 OR position < %(before)s) ORDER BY position DESC LIMIT %(limit)s",
+        before=before,
+        limit=limit,
+    )
+    read = MomentChecked.model_validate_json
+    return [(row["position"], row["turn_id"], read(row["moment"])) for row in rows]
+
+
+def moment_of(view: View, turn_id: UUID) -> MomentChecked | None:
+    rows = view.rows(
+        f"SELECT moment FROM moments WHERE turn_id = %(turn)s AND {_KNOWN} ORDER BY position",
+        turn=turn_id,
+    )
+    return MomentChecked.model_validate_json(rows[0]["moment"]) if rows else None
+
+
+def qualities(view: View, node_ids: Collection[UUID]) -> dict[UUID, Qualities]:
+    rows = view.rows(
+        "SELECT node_id, qualities FROM qualities"
+        " WHERE node_id = ANY(%(ids)s) AND known_at <= %(known_at)s ORDER BY position",
+        ids=list(node_ids),
+    )
+    return {row["node_id"]: Qualities.model_validate_json(row["qualities"]) for row in rows}
+
+
+def charges_of(view: View, node_ids: Collection[UUID]) -> dict[UUID, list[Charge]]:
+    rows = view.rows(
+        "SELECT node_id, observed FROM charges"
+        " WHERE node_id = ANY(%(ids)s) AND known_at <= %(known_at)s ORDER BY position",
+        ids=list(node_ids),
+    )
+    observed: dict[UUID, list[ChargeObserved]] = defaultdict(list)
+    for row in rows:
+        observed[row["node_id"]].append(ChargeObserved.model_validate_json(row["observed"]))
+    return {node_id: charges(own) for node_id, own in observed.items()}
+
+
+def links(view: View, node_ids: Collection[UUID]) -> dict[UUID, list[Link]]:
+    """The messages that each node came from or was said again in."""
+    rows = view.rows(
+        """
+        SELECT p.node_id, k.said_at, CASE WHEN k.turn_id IS NOT NULL THEN EXISTS (
+            SELECT FROM unprompted_replies WHERE id = k.message_id
+        ) END AS begun
+        FROM promotions p, LATERAL (SELECT * FROM kzg WHERE id = p.entry_id OFFSET 0) k
+        WHERE p.pair_ref = %(pair)s AND p.node_id = ANY(%(ids)s) AND p.known_at <= %(known_at)s
+        """,
+        ids=list(node_ids),
+    )
+    found: dict[UUID, list[Link]] = defaultdict(list)
+    for row in rows:
+        found[row["node_id"]].append(Link(row["said_at"], row["begun"]))
+    return found
+
+
+def marked_nodes(view: View, after: int, limit: int) -> dict[UUID, int]:
+    """The nodes with qualities or a charge, and the positions at which they were formed."""
+    rows = view.rows(
+        f"""
+        SELECT id, position FROM lzg_knoten WHERE position > %(after)s AND id IN (
+            SELECT node_id FROM qualities WHERE {_KNOWN}
+            UNION SELECT node_id FROM charges WHERE {_KNOWN}
+        ) ORDER BY position LIMIT %(limit)s
+        """,
+        after=after,
+        limit=limit,
+    )
+    return {row["id"]: row["position"] for row in rows}
+
+
+def worth_profiling(view: View, now: datetime) -> list[UUID]:
+    """The nodes without qualities that have been used and say enough, the most recalled first."""
+    rows = view.rows(
+        """
+        WITH used AS (
+            SELECT node_id, count(*) AS uses FROM lzg_touches
+            WHERE pair_ref = %(pair)s AND NOT woke GROUP BY node_id
+        ), recalled AS (
+            SELECT node_id, count(*) AS ever, count(*) FILTER (WHERE at > %(since)s) AS lately
+            FROM directions, unnest(node_ids) node_id WHERE pair_ref = %(pair)s GROUP BY node_id
+        )
+        SELECT n.id FROM used JOIN lzg_knoten n ON n.id = used.node_id
+        LEFT JOIN recalled USING (node_id)
+        WHERE length(n.gist->>'text') >= %(characters)s
+            AND NOT EXISTS (SELECT FROM qualities WHERE node_id = n.id)
+        ORDER BY lately DESC NULLS LAST, ever DESC NULLS LAST,
+            (SELECT count(*) FROM promotions WHERE pair_ref = %(pair)s AND node_id = n.id) DESC,
+            uses DESC, n.position
+        """,
+        since=now - RECALLS_ARE_RECENT_FOR,
+        characters=PROFILED_FROM_CHARACTERS,
+    )
+    return [row["id"] for row in rows]

@@ -1,0 +1,175 @@
+"""Profiles, wheels, goals and gaps."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import get_args
+from uuid import UUID, uuid5
+
+from novaberg.domain.character.goals import STARTS, Goal
+from novaberg.domain.character.wheels import SERIES, Wheel, live_wheel
+from novaberg.domain.events.character import (
+    ProfileDistilled,
+    ProfileKind,
+    WheelMeasured,
+    WheelName,
+)
+from novaberg.domain.events.envelope import Observer
+from novaberg.readmodels import sachlage
+from novaberg.readmodels.view import View
+
+OBSERVERS: tuple[Observer, ...] = get_args(Observer)
+KINDS: tuple[ProfileKind, ...] = get_args(ProfileKind)
+WHEEL_NAMES: tuple[WheelName, ...] = get_args(WheelName)
+# Even the strongest mid-term goal has retired by then.
+GOALS_LAST = timedelta(days=40)
+GAPS_LAST = timedelta(days=30)
+MAX_GAPS = 60
+
+_KNOWN = "pair_ref = %(pair)s AND known_at <= %(known_at)s"
+
+
+@dataclass(frozen=True, slots=True)
+class Profile:
+    id: UUID
+    position: int
+    observer: Observer
+    distilled: ProfileDistilled
+
+
+@dataclass(frozen=True, slots=True)
+class Measurement:
+    position: int
+    observer: Observer
+    measured: WheelMeasured
+
+
+@dataclass(frozen=True, slots=True)
+class OwnGap:
+    id: UUID
+    topic: str
+    draw: float
+    at: datetime
+    key_id: UUID
+
+
+def profiles(view: View) -> dict[tuple[Observer, ProfileKind], Profile]:
+    """The latest of each."""
+    found = _profiles(
+        view,
+        f"""
+        unnest(%(observers)s::text[]) o, unnest(%(kinds)s::text[]) k, LATERAL (
+            SELECT * FROM profiles WHERE {_KNOWN} AND observer = o AND kind = k
+            ORDER BY position DESC LIMIT 1
+        ) p
+        """,
+        observers=list(OBSERVERS),
+        kinds=list(KINDS),
+    )
+    return {(one.observer, one.distilled.kind): one for one in found}
+
+
+def profile_history(
+    view: View, observer: Observer | None, kind: ProfileKind | None, before: int, limit: int
+) -> list[Profile]:
+    """The newest first. `before` is a position, or 0."""
+    return _profiles(
+        view,
+        f"""
+        profiles WHERE {_KNOWN} AND observer = coalesce(%(observer)s, observer)
+            AND kind = coalesce(%(kind)s, kind) AND (%(before)s = 0 OR position < %(before)s)
+        ORDER BY position DESC LIMIT %(limit)s
+        """,
+        observer=observer,
+        kind=kind,
+        before=before,
+        limit=limit,
+    )
+
+
+def sources_of(view: View, profile_ids: list[UUID]) -> dict[UUID, list[UUID]]:
+    rows = view.rows("SELECT id, sources FROM profiles WHERE id = ANY(%(ids)s)", ids=profile_ids)
+    return {row["id"]: row["sources"] for row in rows}
+
+
+def measurements(
+    view: View, observer: Observer | None, name: WheelName | None, before: int, limit: int
+) -> list[Measurement]:
+    """The newest first. `before` is a position, or 0."""
+    rows = view.rows(
+        f"""
+        SELECT position, observer, measurement FROM wheels
+        WHERE {_KNOWN} AND observer = coalesce(%(observer)s, observer)
+            AND wheel = coalesce(%(wheel)s, wheel) AND (%(before)s = 0 OR position < %(before)s)
+        ORDER BY position DESC LIMIT %(limit)s
+        """,
+        observer=observer,
+        wheel=name,
+        before=before,
+        limit=limit,
+    )
+    read = WheelMeasured.model_validate_json
+    return [Measurement(r["position"], r["observer"], read(r["measurement"])) for r in rows]
+
+
+def wheel(view: View, observer: Observer, name: WheelName) -> Wheel:
+    series = measurements(view, observer, name, 0, SERIES)
+    return live_wheel(name, [[run.spokes for run in one.measured.runs] for one in series])
+
+
+def goals(view: View, now: datetime) -> list[Goal]:
+    """All that may be live."""
+    rows = view.rows(
+        f"""
+        SELECT g.id, g.term, g.text, g.key_id, latest.* FROM goals g, LATERAL (
+            SELECT motivation AS start, at AS since FROM goals
+            WHERE id = g.id AND known_at <= %(known_at)s ORDER BY position DESC LIMIT 1
+        ) latest
+        WHERE {_KNOWN} AND CASE g.term
+            WHEN 'long' THEN g.profile_id = (
+                SELECT profile_id FROM goals WHERE {_KNOWN} AND term = 'long'
+                ORDER BY position DESC LIMIT 1
+            )
+            WHEN 'mid' THEN latest.since > %(oldest)s
+        END
+        """,
+        oldest=now - GOALS_LAST,
+    )
+    short = [
+        Goal(
+            id=uuid5(one.key_id, one.object),
+            term="short",
+            text=one.object,
+            start=STARTS["short"],
+            since=one.since,
+            key_id=one.key_id,
+        )
+        for one in sachlage.goals(view, now)
+    ]
+    return short + [Goal(**row) for row in rows]
+
+
+def has_goals_from(view: View, profile_id: UUID) -> bool:
+    return bool(
+        view.rows(f"SELECT FROM goals WHERE {_KNOWN} AND profile_id = %(id)s", id=profile_id)
+    )
+
+
+def own_gaps(view: View, now: datetime, limit: int | None = MAX_GAPS) -> list[OwnGap]:
+    """Those that were found or refreshed lately, with the highest draw first."""
+    rows = view.rows(
+        f"""
+        SELECT * FROM (
+            SELECT DISTINCT ON (id) id, topic, draw, at, key_id FROM gaps
+            WHERE {_KNOWN} AND at > %(oldest)s ORDER BY id, position DESC
+        ) latest ORDER BY draw DESC, id LIMIT %(limit)s
+        """,
+        oldest=now - GAPS_LAST,
+        limit=limit,
+    )
+    return [OwnGap(**row) for row in rows]
+
+
+def _profiles(view: View, source: str, **parameters: object) -> list[Profile]:
+    rows = view.rows(f"SELECT id, position, observer, profile FROM {source}", **parameters)
+    read = ProfileDistilled.model_validate_json
+    return [Profile(r["id"], r["position"], r["observer"], read(r["profile"])) for r in rows]

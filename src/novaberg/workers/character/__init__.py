@@ -1,0 +1,1 @@
+"""The work that makes the character feel and grow."""

@@ -1,0 +1,1 @@
+"""The stages in which the character perceives, feels and takes a stance."""

@@ -1,0 +1,88 @@
+"""The perception stage: how the person said it."""
+
+from novaberg.domain.emotion.mood import mood_at
+from novaberg.domain.emotion.proposal import ProposedPerception, vetted
+from novaberg.domain.events.emotion import MessagePerceived
+from novaberg.domain.mechanisms import Mechanism
+from novaberg.ollama.connectors import Role
+from novaberg.ollama.errors import ModelError
+from novaberg.readmodels.character import emotion
+from novaberg.workers.calls import quoted
+from novaberg.workers.character import perceiving
+from novaberg.workers.character.nature import Nature
+from novaberg.workers.faults import report
+from novaberg.workers.turn.asking import blocks_for, fitted, keep, recent_talk
+from novaberg.workers.turn.character.inner import Inner
+from novaberg.workers.turn.prompt import is_small
+from novaberg.workers.turn.state import Turn
+
+PERCEPTION_TOKENS = 200
+TEMPERATURE = 0.05
+
+
+def perceive(turn: Turn) -> str:
+    view, nature = turn.fakten.view, Nature(turn.backend, turn.pair)
+    turn.persona, note = nature.traits.persona, "switched off"
+    readings, own = [], []
+    if Mechanism.PERCEPTION not in nature.off:
+        stored = emotion.readings(view)
+        by_id = {one.message_id: one for one in stored}
+        new = [
+            perceiving.by_rules(one.id, "user", one.text, one.said_at)
+            for one in turn.messages
+            if one.id not in by_id
+        ]
+        note = "by rules" if new else "nothing new"
+        if new and turn.is_deliberate and not is_small(turn):
+            new[-1], note = _by_model(turn, new[-1])
+        turn.drafts += [perceiving.draft_of(one, "user", turn.id) for one in new]
+        by_id |= {one.message_id: perceiving.reading_of(one, "user") for one in new}
+        own = [by_id[message.id] for message in turn.messages]
+        # A message that is answered again was not followed by anything at the time.
+        until = own[0].said_at if own and turn.again_for and not turn.continuation else turn.now
+        ids = {message.id for message in turn.messages}
+        readings = [one for one in stored if one.message_id not in ids and one.said_at <= until]
+        readings += own
+    unprompted = not turn.messages or bool(turn.continuation)
+    mood = mood_at(
+        readings,
+        turn.now,
+        off=nature.off,
+        profile_styles=nature.traits.styles,
+        unprompted=unprompted,
+    )
+    intentions = (intention for one in own for intention in one.detail.perception.intentions)
+    turn.inner = Inner(
+        nature=nature,
+        readings=readings,
+        mood=mood,
+        previous=emotion.last_direction(view),
+        intentions=tuple(dict.fromkeys(intentions)),
+        unprompted=unprompted,
+    )
+    return note
+
+
+def _by_model(turn: Turn, stand_in: MessagePerceived) -> tuple[MessagePerceived, str]:
+    blocks = blocks_for(turn)
+    task = blocks("perception", fields=blocks("perception_fields", own=blocks("perception_user")))
+    talk = recent_talk(turn, PERCEPTION_TOKENS)
+    material = blocks("talk_and_message", talk=talk, message=quoted(turn.text))
+    prompt = fitted(turn, task, material, PERCEPTION_TOKENS)
+    try:
+        answer = turn.backend.gateway.structured(
+            Role.CHAT,
+            prompt,
+            ProposedPerception,
+            caller="perception",
+            turn_id=turn.id,
+            temperature=TEMPERATURE,
+            max_tokens=PERCEPTION_TOKENS,
+        )
+    except ModelError as error:
+        report("The perception", error)
+        return stand_in, f"by rules; the model failed ({error.code})"
+    keep(turn, "perception", blocks, prompt, answer.completion)
+    if not (perception := vetted(answer.value, stand_in.perception.intentions)):
+        return stand_in, "by rules; the model named no known emotion"
+    return perceiving.by_model(stand_in, perception, turn.calls[-1]), "by the model"
