@@ -21,7 +21,7 @@ import numpy as np
 
 from benchmarks.locomo import Conversation, load_conversations
 from benchmarks.timing import print_table
-from novaberg.commands.character import with_own_key
+from novaberg.commands.drafts import with_own_key
 from novaberg.commands.living_promotion import draft_about
 from novaberg.domain.character import curiosity, goals
 from novaberg.domain.character.tables import CALIBRATED

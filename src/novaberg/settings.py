@@ -61,6 +61,8 @@ class Settings(BaseSettings):
     mode: Mode = "fast"
     mechanisms_off: Annotated[frozenset[Mechanism], NoDecode] = frozenset()
     praegung: Annotated[Tuning, NoDecode] = Tuning()
+    pixie_scheduler: bool = True
+    pixie_tick_s: float = Field(default=120, ge=0, le=86_400)
     trace_days: int = Field(default=365, ge=0)
     recall_cache_mb: int = Field(default=512, gt=0)
     requests_per_minute: int = Field(default=1200, gt=0)

@@ -33,6 +33,11 @@ class Api:
     def settle(self):
         return self.post("/admin/settle")
 
+    def flush(self):
+        """Settles, and has Pixie do all that is pending. Returns each job's counts."""
+        self.settle()
+        return self.post("/admin/pixie/flush")["counts"]
+
     def with_key(self, **rights):
         """A client with a new key, whose id is its `key_id`."""
         issued = self.post("/admin/keys", **rights)

@@ -49,6 +49,8 @@ class Instance(Api):
         write_connectors(home)
         self.database_url = database_url
         defaults = {"timezone": "Europe/Berlin", "ollama_gpu_url": model.url}
+        # Jumps of the clock would set Pixie off in the middle of a test. A flush still runs it.
+        defaults["pixie_scheduler"] = False
         self.settings = Settings(
             home=home,
             database_url=database_url,

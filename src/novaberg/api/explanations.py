@@ -71,6 +71,7 @@ class TurnOut(BaseModel):
     outcome: Literal["reply", "failure"]
     message_ids: list[str]
     messages: list[RecalledOut]
+    origin: Literal["user", "impulse"]
     mode: str
     started_at: datetime
     stages: list[StageRun]
@@ -170,6 +171,7 @@ def _part(reader: Reader, ended: EndedTurn) -> TurnOut:
         outcome="failure" if isinstance(ending, TurnFailed) else "reply",
         message_ids=[one.message_id for one in asked],
         messages=asked,
+        origin=ending.origin,
         mode=ending.mode,
         started_at=reader.local(ending.started_at),
         stages=list(ending.stages),

@@ -1,19 +1,23 @@
 """`novaberg chat`."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from typing import Annotated, Literal
 
 import typer
 from rich.console import Console
 
 from novaberg.cli.client import AsJson, Character, Client, Json, RefusedError, User
+from novaberg.cli.listening import listening
 from novaberg.cli.output import plain, print_json
 from novaberg.domain.identity import DEFAULT_CHARACTER
 
 WHILE_LOADING_ASK_EVERY_S = 1.0
+PROMPT = "you> "
+CLEAR_LINE = "\r\x1b[K"
 
 
 def chat(
@@ -26,23 +30,42 @@ def chat(
     ] = None,
     as_json: AsJson = False,
 ) -> None:
-    """Talk to the character. End with Ctrl-D."""
+    """Talk to the character, which may also speak first. End with Ctrl-D."""
     client = Client()
     talking = message is None and sys.stdin.isatty()
-    failed = False
-    for prompt in [message] if message is not None else _prompts(talking):
-        body = {"user_id": user, "character_id": character, "prompt": prompt, "mode": mode}
-        try:
-            _wait_for_model(client)
-            if as_json:
-                print_json(client.call("POST", "chat", body=body))
-            else:
-                _stream(client, body, f"{character}> " if talking else "")
-        except RefusedError as error:
-            print(error, file=sys.stderr)
-            failed = not talking
+    failed, prefix, printing = False, f"{character}> " if talking else "", threading.Lock()
+
+    def show_unprompted(notice: Json) -> None:
+        with printing:
+            print_json(notice) if as_json else _print_above_the_input(
+                prefix + notice["reply"], talking
+            )
+
+    with listening(client, user, character, show_unprompted) if message is None else nullcontext():
+        for prompt in [message] if message is not None else _prompts(talking):
+            body = {"user_id": user, "character_id": character, "prompt": prompt, "mode": mode}
+            try:
+                _wait_for_model(client)
+                with printing:
+                    if as_json:
+                        print_json(client.call("POST", "chat", body=body))
+                    else:
+                        _stream(client, body, prefix)
+            except RefusedError as error:
+                print(error, file=sys.stderr)
+                failed = not talking
     if failed:
         raise typer.Exit(1)
+
+
+def _print_above_the_input(text: str, talking: bool) -> None:
+    if not talking:
+        return print(plain(text), flush=True)
+    readline = sys.modules.get("readline")
+    typed = readline.get_line_buffer() if readline else ""
+    # Between two prompts the buffer still holds the line that was sent.
+    typed = "" if typed.endswith("\n") else typed
+    return print(f"{CLEAR_LINE}{plain(text)}\n{PROMPT}{typed}", end="", flush=True)
 
 
 def _prompts(talking: bool) -> Iterator[str]:
@@ -51,7 +74,7 @@ def _prompts(talking: bool) -> Iterator[str]:
             import readline  # noqa: F401  (gives `input` line editing and history)
     with suppress(EOFError, KeyboardInterrupt):
         while True:
-            if prompt := input("you> " if talking else "").strip():
+            if prompt := input(PROMPT if talking else "").strip():
                 yield prompt
     if talking:
         print()
@@ -79,6 +102,8 @@ def _stream(client: Client, body: Json, prefix: str) -> None:
                 shown = ""
                 print()
             print(plain(whole[len(shown) :] if shown else prefix + whole))
+            for notice in data["notices"]:
+                print(plain(notice), file=sys.stderr)
         elif name == "error":
             if shown:
                 print()

@@ -90,6 +90,12 @@ class Client:
         with self._open("GET", path, None, query) as response:
             yield from response.iter_bytes()
 
+    def socket(self, user: str, character: str) -> tuple[str, dict[str, str]]:
+        """The URL and the headers for the pair's WebSocket."""
+        user, character = (quote(one, safe="", errors="replace") for one in (user, character))
+        url = f"ws{self.url.removeprefix('http').rstrip('/')}/ws/{user}?character_id={character}"
+        return url, {"Authorization": self._http.headers["Authorization"]}
+
     def health(self) -> Json:
         """It describes the server whatever its status."""
         with self._open("GET", ("health",), None, {}, check=False) as response:

@@ -17,6 +17,7 @@ from novaberg.cli import (
     mcp,
     memory,
     models,
+    pixie,
     services,
     transfer,
 )
@@ -111,6 +112,7 @@ for name, group in (
     ("keys", keys),
     ("jobs", jobs),
     ("models", models),
+    ("pixie", pixie),
     ("services", services),
 ):
     app.add_typer(group.app, name=name)

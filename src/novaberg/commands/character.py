@@ -1,33 +1,16 @@
 """Defining characters, a pair's choices for its own, and its goals."""
 
 from collections.abc import Mapping
-from uuid import UUID, uuid4
+from uuid import UUID
 
 from novaberg.commands.context import Context
+from novaberg.commands.drafts import with_own_key
 from novaberg.domain.errors import NotFoundError
 from novaberg.domain.events.character import CharacterDefined, GoalMotivated, GoalSet
-from novaberg.domain.events.envelope import SYSTEM, Draft, Observer, Payload
+from novaberg.domain.events.envelope import Draft
 from novaberg.domain.identity import Pair
 from novaberg.readmodels.character import traits
 from novaberg.readmodels.character.settings import own_choices
-
-
-def with_own_key(
-    payload: Payload,
-    sources: tuple[UUID, ...],
-    observer: Observer = "assistant",
-    actor: str = SYSTEM,
-) -> Draft:
-    """For words that are drawn from several events, and go with any of them."""
-    event_id = uuid4()
-    return Draft(
-        payload=payload,
-        id=event_id,
-        key_id=event_id,
-        observer=observer,
-        sources=sources,
-        actor=actor,
-    )
 
 
 def define_character(context: Context, defined: CharacterDefined, actor: str) -> int:

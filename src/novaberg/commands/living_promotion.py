@@ -7,7 +7,7 @@ from uuid import UUID
 import numpy as np
 
 from novaberg.commands.context import Context
-from novaberg.commands.living_rating import bookkeeping
+from novaberg.commands.drafts import bookkeeping
 from novaberg.domain.events.envelope import Draft, Payload
 from novaberg.domain.events.living import (
     EntriesQueued,
@@ -51,11 +51,11 @@ class Promoter:
         self._outdated: Collection[UUID] = ()
 
     def promote(
-        self, queued: Sequence[UUID], entries: Sequence[StoredEntry], vectors: Vectors
+        self, task: Task, queued: Sequence[UUID], entries: Sequence[StoredEntry], vectors: Vectors
     ) -> None:
         """`entries` are those of `queued` that still exist and have no node."""
         drafts = self._outcomes(entries, vectors) if entries else []
-        self._record(drafts, TasksDone(task=Task.PROMOTE, ids=tuple(queued)))
+        self._record(drafts, TasksDone(task=task, ids=tuple(queued)))
 
     def relink(self, changed: Sequence[UUID]) -> None:
         """`changed` are ids of merged entities and of moved timeline entries."""

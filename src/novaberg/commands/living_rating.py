@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from uuid import UUID
 
 from novaberg.commands.context import Context
+from novaberg.commands.drafts import bookkeeping
 from novaberg.commands.living_magnets import MagnetFinder
 from novaberg.domain.events.conversation import ModelCall
 from novaberg.domain.events.emotion import MessagePerceived
@@ -55,11 +56,6 @@ class Rating:
         return bool(self.call or self.fallback) or any(map(self.keeps, self.appraisals))
 
 
-def bookkeeping(payload: Payload) -> Draft:
-    """For events that hold only ids."""
-    return Draft(payload=payload, key_id=None, observer="assistant")
-
-
 def record_ratings(context: Context, pair: Pair, task: Task, ratings: Sequence[Rating]) -> None:
     """All in one append. Whatever has been rated meanwhile is left out."""
     view = context.view(pair)
@@ -92,7 +88,8 @@ class _Recorder:
     def drafts(self) -> list[Draft]:
         drafts = [draft for rating in self._ratings for draft in self._rated(rating)]
         if self._due:
-            drafts.append(bookkeeping(EntriesQueued(entry_ids=tuple(self._due))))
+            of_chat = self._ratings[0].message.channel == "chat"
+            drafts.append(bookkeeping(EntriesQueued(entry_ids=tuple(self._due), of_chat=of_chat)))
         return drafts
 
     def _rated(self, rating: Rating) -> list[Draft]:

@@ -7,8 +7,8 @@ from uuid import uuid4
 import numpy as np
 
 from novaberg.commands.context import Context
+from novaberg.commands.drafts import bookkeeping
 from novaberg.commands.living_promotion import draft_about
-from novaberg.commands.living_rating import bookkeeping
 from novaberg.domain.events.living import EdgesRedrawn, Gist, NodeLinked
 from novaberg.domain.identity import Pair
 from novaberg.domain.living.neighbours import NodeIndex

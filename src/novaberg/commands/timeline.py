@@ -64,7 +64,7 @@ def new_entry(
     entry_type: EntryType,
     evidence: Evidence,
 ) -> EntryMade:
-    period, end = _resolve(when, said_at)
+    period, end = resolve_when(when, said_at)
     _require_recurring(entry_type, period)
     return EntryMade(
         chain_id=entry_id,
@@ -83,7 +83,7 @@ def successor(
     old: Entry, when: str, said_at: datetime, evidence: Evidence, *, keep_rest: bool = False
 ) -> EntryMade:
     """With `keep_rest`, a new day alone keeps the clock time, and a new clock time the day."""
-    period, end = _resolve(_TO_THE_DAY.sub("am ", when), said_at)
+    period, end = resolve_when(_TO_THE_DAY.sub("am ", when), said_at)
     _require_recurring(old.type, period)
     period = in_month_of(old, period, when, said_at)
     if keep_rest:
@@ -148,7 +148,7 @@ def cancel(context: Context, pair: Pair, entry_id: UUID, actor: str) -> int:
         return context.record(pair, [draft])
 
 
-def _resolve(when: str, said_at: datetime) -> tuple[Period, datetime | None]:
+def resolve_when(when: str, said_at: datetime) -> tuple[Period, datetime | None]:
     if resolved := resolve_span(when, said_at):
         return resolved
     raise InvalidInputError(

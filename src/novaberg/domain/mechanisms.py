@@ -22,3 +22,4 @@ class Mechanism(StrEnum):
     PRAEGUNG = "praegung"
     FASCINATION = "fascination"
     CHARGES = "charges"
+    DELEGATION = "delegation"

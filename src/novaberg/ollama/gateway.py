@@ -1,14 +1,15 @@
 """The one way to call a chat model."""
 
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from dataclasses import dataclass, replace
 from typing import Any, Generic, TypeVar
 from uuid import UUID
 
 from pydantic import BaseModel
 
-from novaberg.domain.errors import NovabergError
+from novaberg.domain.errors import NovabergError, SetupError
 from novaberg.ollama.connectors import Connector, ModelSpec, Role, Sampling
 from novaberg.ollama.errors import (
     BadOutputError,
@@ -21,17 +22,38 @@ from novaberg.ollama.json_output import UnusableOutputError, read_json
 from novaberg.ollama.markup import ThoughtFilter, defuse
 from novaberg.ollama.metering import Book, Meter
 from novaberg.ollama.provider import ChatMessage, ChatRequest, Watch
+from novaberg.ollama.providers.offers import Marketplace, Offer
 from novaberg.ollama.providers.placement import place
 from novaberg.ollama.providers.pool import ProviderPool, QueueHealth
 from novaberg.ollama.retry import refuse_stray_chinese, second_attempt
 from novaberg.ollama.tokens import prompt_tokens, room_for_prompt
 
-__all__ = ["ChatMessage", "Completion", "Gateway", "QueueHealth", "Structured"]
+__all__ = [
+    "ChatMessage",
+    "Completion",
+    "Gateway",
+    "QueueHealth",
+    "Structured",
+    "without_chat_models",
+]
 
 DEFAULT_TIMEOUT_S = 300.0
+OFFERS_TIMEOUT_S = 20.0
 UNNAMED_CALLER = "unnamed"
 
 T = TypeVar("T", bound=BaseModel)
+
+_forbidden: ContextVar[bool] = ContextVar("forbidden", default=False)
+
+
+@contextmanager
+def without_chat_models() -> Iterator[None]:
+    """Makes any call of a chat model on this thread fail."""
+    token = _forbidden.set(True)
+    try:
+        yield
+    finally:
+        _forbidden.reset(token)
 
 
 @dataclass(frozen=True)
@@ -78,6 +100,16 @@ class Gateway:
 
     def has(self, role: Role) -> bool:
         return self.connector.spec(role) is not None
+
+    def offers(self, role: Role) -> list[Offer]:
+        """What each provider behind the role's server asks for its model, if it has any."""
+        spec = _require_spec(self.connector, role)
+        provider = self._providers.provider(role, spec)
+        return (
+            provider.offers(spec, Watch(OFFERS_TIMEOUT_S))
+            if isinstance(provider, Marketplace)
+            else []
+        )
 
     def prompt_budget(self, role: Role, reply_tokens: int) -> int:
         """The most that `estimate_tokens` of the messages' contents may add up to."""
@@ -185,6 +217,10 @@ class Gateway:
         temperature: float | None,
         max_tokens: int | None,
     ) -> ChatRequest:
+        if _forbidden.get():
+            raise SetupError(
+                "A job of Pixie's CPU lane called a chat model. Move it to the model lane."
+            )
         connector = self.connector
         spec = _require_spec(connector, role)
         max_tokens = max_tokens or connector.reply_tokens

@@ -111,7 +111,9 @@ def _gist_columns(gist: Gist) -> dict[str, object]:
 
 def _queued(rows: Rows, event: Event, queued: EntriesQueued) -> None:
     for entry_id in queued.entry_ids:
-        rows.insert(TASKS, event, task=Task.PROMOTE, id=entry_id)
+        rows.insert(
+            TASKS, event, task=Task.PROMOTE_CHAT if queued.of_chat else Task.PROMOTE, id=entry_id
+        )
 
 
 def _formed(rows: Rows, event: Event, formed: NodeFormed) -> None:

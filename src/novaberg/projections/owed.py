@@ -13,6 +13,7 @@ from novaberg.domain.events.conversation import (
 )
 from novaberg.domain.events.envelope import Event
 from novaberg.domain.events.knowledge import MessageRead
+from novaberg.domain.events.pixie import ImpulseRaised
 from novaberg.projections.projection import Projection, Rows, Table
 
 
@@ -23,7 +24,7 @@ class Work(StrEnum):
     MODEL = "model"
 
 
-# For a reply that is asked for again or continued, `message_id` is the id of that event.
+# For an impulse, or a reply asked for again or continued, `message_id` is the id of that event.
 OWED = Table(
     "owed",
     "work text NOT NULL, message_id uuid NOT NULL, PRIMARY KEY (message_id, work)",
@@ -61,6 +62,10 @@ def _continued(rows: Rows, event: Event, continued: TurnContinued) -> None:
     rows.insert(OWED, event, work=Work.REPLY, message_id=event.id)
 
 
+def _raised(rows: Rows, event: Event, _raised: ImpulseRaised) -> None:
+    rows.insert(OWED, event, work=Work.REPLY, message_id=event.id)
+
+
 def _turn_ended(rows: Rows, event: Event, ended: TurnEnded) -> None:
     for owed_id in ended.owed_ids:
         _done(rows, Work.REPLY, owed_id)
@@ -82,6 +87,7 @@ PROJECTION = Projection(
         MessageSaid: _said,
         ReplyRequested: _requested,
         TurnContinued: _continued,
+        ImpulseRaised: _raised,
         TurnAnswered: _turn_ended,
         TurnFailed: _turn_ended,
         MessageRead: _read,

@@ -16,6 +16,7 @@ from novaberg.projections import (
     operations,
     owed,
     people,
+    pixie,
     plans,
     praegung,
     sachlage,
@@ -44,4 +45,5 @@ PROJECTIONS = (
     emotion.PROJECTION,
     character.PROJECTION,
     praegung.PROJECTION,
+    pixie.PROJECTION,
 )

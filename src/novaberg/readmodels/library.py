@@ -114,15 +114,15 @@ def pairs_with_entries(database: Database) -> list[UUID]:
 
 def oldest_finds(
     database: Database, since: datetime, pair_ref: UUID | None = None
-) -> dict[UUID, UUID]:
-    """By pair, the next node to offer. Those from before the pair's first article are not owed."""
+) -> dict[UUID, tuple[UUID, datetime]]:
+    """By pair, the next node to offer and since when. None from before its first article."""
     rows = database.rows(
         """
-        SELECT p.ref, f.node_id FROM pairs p, LATERAL (
+        SELECT p.ref, f.* FROM pairs p, LATERAL (
             SELECT position FROM library_texts WHERE pair_ref = p.ref AND type = 'article'
             ORDER BY position LIMIT 1
         ) a, LATERAL (
-            SELECT node_id FROM library_finds
+            SELECT node_id, known_at FROM library_finds
             WHERE pair_ref = p.ref AND position > a.position AND known_at >= %(since)s
             ORDER BY position LIMIT 1
         ) f
@@ -130,4 +130,4 @@ def oldest_finds(
         """,
         {"since": since, "pair": pair_ref},
     )
-    return {row["ref"]: row["node_id"] for row in rows}
+    return {row["ref"]: (row["node_id"], row["known_at"]) for row in rows}

@@ -30,24 +30,26 @@ class Earlier:
     is_newest: bool
 
 
-def waiting(view: View, limit: int) -> list[Waiting]:
-    """Oldest first."""
+def waiting(view: View, limit: int) -> list[Waiting | UUID]:
+    """Oldest first. An impulse is just its id."""
     rows = view.rows(
         f"""
-        SELECT {COLUMNS}, m.mode, r.id AS request_id FROM (
+        SELECT {COLUMNS}, m.mode, r.id AS request_id, o.id AS owed_id FROM (
             SELECT message_id AS id, position FROM owed
             WHERE pair_ref = %(pair)s AND work = %(work)s ORDER BY position LIMIT %(limit)s
-        ) o LEFT JOIN reply_requests r ON r.owed_id = o.id,
-        LATERAL (SELECT * FROM messages WHERE id = coalesce(r.message_id, o.id) OFFSET 0) m
+        ) o LEFT JOIN reply_requests r ON r.owed_id = o.id LEFT JOIN LATERAL (
+            SELECT * FROM messages WHERE id = coalesce(r.message_id, o.id) OFFSET 0
+        ) m ON true
         ORDER BY o.position
         """,
         work=Work.REPLY,
         limit=limit,
     )
-    return [
-        Waiting(request_id=row.pop("request_id"), mode=row.pop("mode"), message=Message(**row))
-        for row in rows
-    ]
+    found: list[Waiting | UUID] = []
+    for row in rows:
+        owed_id, request_id, mode = row.pop("owed_id"), row.pop("request_id"), row.pop("mode")
+        found.append(Waiting(Message(**row), mode, request_id) if row["id"] else owed_id)
+    return found
 
 
 def last(view: View, column: Literal["place", "near"], value: UUID) -> Earlier | None:

@@ -54,6 +54,16 @@ def occurring(view: View, start: datetime, end: datetime) -> list[Entry]:
     return sorted(found, key=lambda entry: (entry.starts_at, entry.chain_id))
 
 
+def reminders_not_given(view: View, until: datetime) -> list[Entry]:
+    return _entries(
+        view,
+        "type = %(reminder)s AND starts_at <= %(until)s AND NOT EXISTS"
+        " (SELECT FROM given_reminders WHERE pair_ref = %(pair)s AND entry_id = t.id)",
+        reminder=EntryType.REMINDER,
+        until=until,
+    )
+
+
 def follow(view: View, entry_id: UUID) -> Entry | None:
     """The entry, or whichever succeeded it. None if it is unknown or was cancelled."""
     found = _entries(

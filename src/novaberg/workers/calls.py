@@ -10,6 +10,7 @@ from uuid import UUID
 from novaberg.bootstrap import Backend
 from novaberg.domain.events.conversation import ModelCall
 from novaberg.domain.identity import Pair
+from novaberg.domain.text.language import Language
 from novaberg.ollama.connectors import Role
 from novaberg.ollama.gateway import ChatMessage, Completion
 from novaberg.ollama.providers.placement import holds_up_chat
@@ -20,7 +21,7 @@ from novaberg.readmodels.messages import pairs_owed
 class Blocks:
     """The prompt blocks for one call. `digest` covers the templates of all that were used."""
 
-    def __init__(self, backend: Backend, role: Role, language: str) -> None:
+    def __init__(self, backend: Backend, role: Role, language: Language) -> None:
         connector = backend.gateway.connector
         spec = connector.spec(role)
         self._prompts = backend.prompts
@@ -30,6 +31,7 @@ class Blocks:
             "connector": connector.name,
         }
         self._used: set[str] = set()
+        self.language = language
 
     def __call__(self, block: str, /, **values: Any) -> str:
         self._used.add(block)

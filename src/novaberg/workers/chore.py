@@ -12,6 +12,7 @@ from novaberg.domain.identity import Pair
 Queue = Literal["gpu", "cpu", "code"]
 INGESTION = "ingestion"
 TURN = "answer"
+DELIVERY = "deliver"
 
 
 @dataclass(frozen=True)

@@ -2,6 +2,7 @@
 
 from novaberg.workers import living, model_reading, sachlage
 from novaberg.workers.embedding import EMBED
+from novaberg.workers.pixie.delivery import DELIVER
 from novaberg.workers.reading import READ_BY_RULES
 from novaberg.workers.services import library
 from novaberg.workers.services.schedules import SCHEDULED
@@ -12,6 +13,7 @@ CHORES = {
     chore.name: chore
     for chore in (
         ANSWER,
+        DELIVER,
         READ_BY_RULES,
         EMBED,
         SUMMARISE,

@@ -17,7 +17,7 @@ from novaberg.workers.faults import report
 from novaberg.workers.jobs import runner as jobs
 from novaberg.workers.jobs.backup import schedule_backup
 from novaberg.workers.jobs.reembed import follow_setting, watch_embedder
-from novaberg.workers.living.daily import run_daily
+from novaberg.workers.pixie import ticker
 from novaberg.workers.queues import Queues
 from novaberg.workers.services.registry import registry_of
 
@@ -29,7 +29,7 @@ SWEEP_EVERY_S = 2.0
 PROJECT_EVERY_S = 0.5
 REPAIR_EVERY_S = 5.0
 WATCH_EVERY_S = 2.0
-DAILY_RUN_EVERY_S = 86_400.0
+TICK_EVERY_S = 0.5
 IDLE_THREAD_WAKES_MS = 100
 # A turn that is cut off after this stays owed, and is run again after the next start.
 GRACE_ON_STOP_MS = 3000
@@ -56,6 +56,11 @@ def running_worker(backend: Backend, kind: WorkerKind) -> Iterator[None]:
             stack.enter_context(_every(SWEEP_EVERY_S, "Sweeping the jobs", queues.jobs.sweep))
             watch = partial(watch_embedder, backend)
             stack.enter_context(_every(WATCH_EVERY_S, "Watching the embedder", watch))
+        if kind == "cpu" and backend.settings.pixie_scheduler:
+            queues = Queues(backend)
+            ticks = ticker.Ticker(backend, queues.broker)
+            workers.append(_started(queues, ticker.QUEUE, ticker.THREADS))
+            stack.enter_context(_every(TICK_EVERY_S, "Pixie's ticks", ticks.send_due))
         stack.enter_context(_every(SWEEP_EVERY_S, "The heartbeat", partial(queues.beat, kind)))
         stack.enter_context(_every(SWEEP_EVERY_S, "Dropping what was erased", backend.drop_erased))
         yield
@@ -79,7 +84,6 @@ def running_projections(backend: Backend) -> Iterator[None]:
         _every(WATCH_EVERY_S, "Scheduling backups", partial(schedule_backup, backend)),
         _every(PROJECT_EVERY_S, "Projecting", backend.projections.catch_up),
         _every(REPAIR_EVERY_S, "Checking the read tables", repair),
-        _every(DAILY_RUN_EVERY_S, "The daily run", partial(run_daily, backend)),
         _every(SWEEP_EVERY_S, "Dropping what was erased", backend.drop_erased),
     ):
         yield

@@ -9,7 +9,7 @@ from uuid import UUID
 from fastapi import APIRouter, Request
 from fastapi.concurrency import run_in_threadpool
 from fastapi.responses import StreamingResponse
-from pydantic import BaseModel
+from pydantic import BaseModel, Field
 
 from novaberg.api.access import Caller, Calling
 from novaberg.api.conversation import STREAM_HEADERS, Prompt, follow, open_pair, problem_of, take_in
@@ -30,6 +30,7 @@ class ChatReply(BaseModel):
     position: int
     message_id: str
     message_ids: list[str]
+    notices: list[str] = Field(default=[], description="for the operator, from the price watch")
 
 
 @router.post("/chat")

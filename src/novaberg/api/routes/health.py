@@ -13,13 +13,14 @@ from novaberg.domain.errors import NovabergError
 from novaberg.domain.events.operations import Reembed
 from novaberg.ollama.connectors import Role
 from novaberg.ollama.embedders.admitted import EmbedderChangedError
+from novaberg.readmodels.pixie import runs
 from novaberg.workers.chores import CHORES
 from novaberg.workers.faults import REDIS_DOWN, report
 from novaberg.workers.services.registry import registry_of
 
 router = APIRouter(tags=["admin"])
 
-_NEED_POSTGRES = ("projections", "embedder", "jobs")
+_NEED_POSTGRES = ("projections", "embedder", "jobs", "pixie")
 
 
 class Part(BaseModel):
@@ -43,6 +44,7 @@ class Health(BaseModel):
     chat: Part
     jobs: Part
     services: Part
+    pixie: Part
 
 
 @router.get("/health", responses={503: {"model": Health}})
@@ -57,6 +59,7 @@ def health(caller: Calling, response: Response) -> Health:
         "chat": _chat,
         "jobs": _jobs,
         "services": _services,
+        "pixie": _pixie,
     }
     parts: dict[str, Part] = {}
     for name, check in checks.items():
@@ -150,6 +153,14 @@ def _services(caller: Caller) -> Part:
         working += [f"{service.name} {part}: ok" for part, text in parts.items() if not text]
     detail = "; ".join([*problems, *working]) or None
     return Part(status="down" if problems else "ok", detail=detail)
+
+
+def _pixie(caller: Caller) -> Part:
+    backend = caller.backend
+    paused, running = runs.pauses(backend.database), runs.under_way(backend.database)
+    doing = f"running {', '.join(run.job for run in running)}" if running else "idle"
+    detail = "; ".join([doing, *(f"paused: {switch}" for switch in paused)])
+    return Part(status="off" if "all" in paused else "ok", detail=detail)
 
 
 def _chat(caller: Caller) -> Part:

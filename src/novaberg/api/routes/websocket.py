@@ -4,6 +4,7 @@ import asyncio
 import json
 from contextlib import suppress
 from dataclasses import replace
+from itertools import count
 from uuid import uuid4
 
 from fastapi import APIRouter, WebSocket, WebSocketDisconnect, status
@@ -25,8 +26,12 @@ from novaberg.api.problems import ProblemError, as_problem, body_of, describe_mi
 from novaberg.domain.errors import InvalidInputError, UnavailableError
 from novaberg.domain.identity import Pair
 from novaberg.workers.live import Notice
+from novaberg.workers.pixie.delivery import DELIVER, has_something
 
 router = APIRouter()
+
+CHECK_REMINDERS_EVERY_S = 1.0
+CHECKS_PER_GATE_RUN = 5
 
 
 @router.websocket("/ws/{user_id}")
@@ -38,7 +43,8 @@ async def talk(socket: WebSocket, user_id: str, caller: Calling, token: str | No
     with socket.app.state.hub.listening(pair.ref) as notices:
         await socket.accept()
         client = _Client(socket, caller, pair, token, notices)
-        tasks = [asyncio.create_task(job()) for job in (client.listen, client.tell, client.watch)]
+        jobs = (client.listen, client.tell, client.watch, client.invite)
+        tasks = [asyncio.create_task(job()) for job in jobs]
         try:
             ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
             with suppress(WebSocketDisconnect):
@@ -95,6 +101,17 @@ class _Client:
                 ending = await run_in_threadpool(ending_in_log, self._caller, accepted)
                 if ending and accepted.public_id in self._unanswered:
                     await self._notices.put(ending)
+
+    async def invite(self) -> None:
+        """Pixie speaks only to someone who is there, so the socket sends for it."""
+        for check in count():
+            await run_in_threadpool(self._send_for_pixie, check % CHECKS_PER_GATE_RUN == 0)
+            await asyncio.sleep(CHECK_REMINDERS_EVERY_S)
+
+    def _send_for_pixie(self, thoughts_too: bool) -> None:
+        with suppress(UnavailableError):
+            if has_something(self._caller.backend, self._pair, thoughts_too=thoughts_too):
+                self._caller.queues.send(DELIVER.name, self._pair.ref, urgent=True)
 
     async def _take(self, frame: str | bytes) -> Notice:
         if not await run_in_threadpool(self._still_allowed):

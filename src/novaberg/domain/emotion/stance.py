@@ -34,10 +34,14 @@ def band(value: float) -> int:
     return bisect_left(BANDS_UP_TO, value)
 
 
+def is_slight(intentions: Collection[str]) -> bool:
+    return bool(intentions) and SLIGHT_INTENTIONS.issuperset(intentions)
+
+
 def characters(length: float, intentions: Collection[str], message: str) -> tuple[int, int]:
     least, most = CHARACTERS[band(length)]
     slight = max(SLIGHT_REPLY_CHARACTERS, REPLY_PER_MESSAGE_CHARACTER * len(message))
-    if intentions and SLIGHT_INTENTIONS.issuperset(intentions) and slight < most:
+    if is_slight(intentions) and slight < most:
         return min(least, slight // 2), slight
     return least, most
 

@@ -88,6 +88,7 @@ class TurnEnded(Payload):
     """Holds no conversation content, so that it outlasts a forgotten message.
 
     `again_for` is the request or continuation on which the message got this further ending.
+    An impulse has no messages, and there it is the id of the impulse.
     """
 
     message_ids: tuple[UUID, ...]

@@ -126,6 +126,7 @@ class TurnDirected(Payload):
 
     `added` counts the characters that each mechanism put into the prompts. The words are in the
     trace store, under `trace_hash`. It shares the reply's key.
+    `delegated` is what the valve has handed to Pixie.
     """
 
     event_name = "turn.directed"
@@ -148,6 +149,8 @@ class TurnDirected(Payload):
     highest_goal_pull: float = 0.0
     node_ids: tuple[UUID, ...] = ()
     fascination: float | None = None
+    low_momentum: bool = False
+    delegated: Literal["research", "follow_up"] | None = None
     off: tuple[str, ...] = ()
     added: dict[str, int]
     trace_hash: str | None = None

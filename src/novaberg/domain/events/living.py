@@ -97,11 +97,12 @@ class MessageRated(Payload):
 
 
 class EntriesQueued(Payload):
-    """These wait for promotion."""
+    """These wait for promotion: those `of_chat` for Pixie, and others only for their turn."""
 
     event_name = "entries.queued"
 
     entry_ids: tuple[UUID, ...]
+    of_chat: bool = False
 
 
 class Neighbour(Value):
@@ -199,6 +200,7 @@ class Task(StrEnum):
     RATE_INGESTED = "rate_ingested"
     RATE_CHAT = "rate_chat"
     PROMOTE = "promote"
+    PROMOTE_CHAT = "promote_chat"
     WEIGH_USE = "weigh_use"
     RELINK = "relink"
 

@@ -62,10 +62,11 @@ def reply_before(view: View, turn_id: UUID | None, position: int) -> Message | N
 
 
 def is_digested(view: View, position: int) -> bool:
-    """Whether the messages up to the position are rated, and no entry waits for promotion."""
+    """Whether the messages up to the position are rated, and the ingested ones promoted."""
     return not view.rows(
         "SELECT FROM living_tasks WHERE pair_ref = %(pair)s"
-        " AND (position <= %(position)s OR task = %(promote)s) LIMIT 1",
+        " AND (position <= %(position)s OR task = %(promote)s) AND task <> %(pixies)s LIMIT 1",
         position=position,
         promote=Task.PROMOTE,
+        pixies=Task.PROMOTE_CHAT,
     )

@@ -10,7 +10,7 @@ from uuid import UUID
 from pydantic import BaseModel, Field
 
 from novaberg.bootstrap import Backend
-from novaberg.commands.character import with_own_key
+from novaberg.commands.drafts import with_own_key
 from novaberg.domain.character.goals import MOST, STARTS
 from novaberg.domain.character.profiles import Portrait, evenly, vetted
 from novaberg.domain.events.character import GoalSet, ProfileDistilled, ProfileKind

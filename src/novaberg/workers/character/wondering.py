@@ -8,7 +8,7 @@ import numpy as np
 from pydantic import BaseModel
 
 from novaberg.bootstrap import Backend
-from novaberg.commands.character import with_own_key
+from novaberg.commands.drafts import with_own_key
 from novaberg.commands.living_promotion import draft_about
 from novaberg.domain.character.curiosity import draw
 from novaberg.domain.character.tables import CALIBRATED

@@ -18,6 +18,7 @@ from novaberg.readmodels.view import View
 from novaberg.workers.character.imprint import Imprint
 from novaberg.workers.character.nature import Nature
 from novaberg.workers.character.perceiving import draft_of
+from novaberg.workers.pixie.ordering import orders_from
 
 _UNFELT = {"emotion": None, "arousal": None}
 
@@ -52,10 +53,10 @@ def labelled(segment: Appraisal, rating: Rating) -> Appraisal:
 
 
 def with_feeling(backend: Backend, pair: Pair, ratings: Sequence[Rating]) -> list[Rating]:
-    """Each with its perception, unless its turn has recorded that, and a reply with its imprint."""
+    """Each with its orders or its imprint, and its perception unless its turn recorded that."""
     view, nature = backend.view(pair), Nature(backend, pair)
-    if Mechanism.PERCEPTION in nature.off:
-        return list(map(_unfelt, ratings))
+    if not (is_felt := Mechanism.PERCEPTION not in nature.off):
+        ratings = list(map(_unfelt, ratings))
     in_chat = [one.message.id for one in ratings if one.message.channel == "chat"]
     recorded = emotion.perceived(view, in_chat) if in_chat else set()
     felt = []
@@ -63,7 +64,10 @@ def with_feeling(backend: Backend, pair: Pair, ratings: Sequence[Rating]) -> lis
         message, perceived, beside = rating.message, rating.perceived, []
         if perceived and not (perceived.stand_in and message.id in recorded):
             beside.append(draft_of(perceived, message.role, rating.turn_id))
-        if message.turn_id and (direction := emotion.direction_of(view, message.turn_id)):
+        direction = emotion.direction_of(view, rating.turn_id) if rating.turn_id else None
+        if message.role == "user" and rating.turn_id:
+            beside += orders_from(backend, pair, rating, direction)
+        elif direction and is_felt:
             beside += Imprint(backend, pair, nature, rating, direction).drafts()
         felt.append(replace(rating, beside=beside))
     return felt
@@ -71,4 +75,4 @@ def with_feeling(backend: Backend, pair: Pair, ratings: Sequence[Rating]) -> lis
 
 def _unfelt(rating: Rating) -> Rating:
     segments = [replace(s, labels=s.labels.model_copy(update=_UNFELT)) for s in rating.appraisals]
-    return replace(rating, appraisals=segments)
+    return replace(rating, appraisals=segments, perceived=None)

@@ -1,4 +1,7 @@
-"""Drains the promotion queue, and finds new neighbours after a merge, a move or a re-embedding."""
+"""Promotes KZG entries, and finds new neighbours after a merge, a move or a re-embedding.
+
+The chore takes what was ingested. What was said in the chat waits for Pixie.
+"""
 
 from functools import partial
 from uuid import UUID
@@ -10,7 +13,7 @@ from novaberg.domain.events.living import Task
 from novaberg.domain.identity import Pair
 from novaberg.readmodels.living import kzg, lzg, tasks
 from novaberg.workers.chore import Chore
-from novaberg.workers.living.rating import RATE_BY_MODEL, RATE_BY_RULES
+from novaberg.workers.living.rating import RATE_BY_RULES
 from novaberg.workers.living.vectors import vectors_of
 
 ENTRIES_PER_STEP = 200
@@ -24,15 +27,20 @@ def _owed(backend: Backend) -> set[UUID]:
 
 
 def _step(backend: Backend, pair: Pair) -> bool:
+    return promote_next(backend, pair, Task.PROMOTE) is not None
+
+
+def promote_next(backend: Backend, pair: Pair, task: Task) -> int | None:
+    """One bounded step. Returns how many entries it took, or None if nothing was left to do."""
     view, embedder = backend.view(pair), backend.embedders.current()
     embed = partial(vectors_of, backend, pair, embedder)
     if lzg.pairs_to_redraw(backend.database, embedder.identity, pair.ref):
         redraw_edges(backend, pair, embedder, embed)
-        return True
-    queued = tasks.owed(view, Task.PROMOTE, ENTRIES_PER_STEP)
+        return 0
+    queued = tasks.owed(view, task, ENTRIES_PER_STEP)
     changed = [] if queued else tasks.owed(view, Task.RELINK, CHANGES_PER_STEP)
     if not (queued or changed):
-        return False
+        return None
     backend.projections.catch_up("living", "fakten", "timeline")
     with backend.nodes.current(view, embedder.identity, embed) as loaded:
         promoter = Promoter(backend, pair, loaded, embedder.thresholds)
@@ -41,8 +49,8 @@ def _step(backend: Backend, pair: Pair) -> bool:
         else:
             entries = [one for one in kzg.by_id(view, queued) if one.node_id is None]
             entries.sort(key=lambda one: one.entry.last_touched)
-            promoter.promote(queued, entries, embed([one.entry.gist for one in entries]))
-    return True
+            promoter.promote(task, queued, entries, embed([one.entry.gist for one in entries]))
+    return len(queued)
 
 
 PROMOTE = Chore(
@@ -50,5 +58,5 @@ PROMOTE = Chore(
     "code",
     _owed,
     _step,
-    after=(RATE_BY_RULES.name, RATE_BY_MODEL.name),
+    after=(RATE_BY_RULES.name,),
 )

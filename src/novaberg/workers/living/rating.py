@@ -89,7 +89,7 @@ def _ready(backend: Backend, pair: Pair, task: Task) -> list[Message]:
             characters += len(message.text)
     if batch:
         backend.projections.catch_up(
-            "living", "fakten", "turns", "emotion", "character", "praegung"
+            "living", "fakten", "turns", "emotion", "character", "praegung", "pixie"
         )
     return batch
 

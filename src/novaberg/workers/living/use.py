@@ -3,7 +3,7 @@
 import math
 
 from novaberg.bootstrap import Backend
-from novaberg.commands.living_rating import bookkeeping
+from novaberg.commands.drafts import bookkeeping
 from novaberg.domain.events.envelope import Draft
 from novaberg.domain.events.living import Echo, NodesRecalled, NodesUsed, Task, TasksDone
 from novaberg.domain.identity import Pair

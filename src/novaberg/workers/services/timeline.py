@@ -236,8 +236,8 @@ def _written(
         told += call.say(en=f" It overlaps {listed}.", de=f" Das überschneidet sich mit {listed}.")
     if made.type is EntryType.REMINDER:
         told += call.say(
-            en=" It shows in your calendar; I cannot alert you.",
-            de=" Es steht im Kalender; melden kann ich mich dazu nicht.",
+            en=" I will remind you then, or when you next connect.",
+            de=" Ich erinnere dich dann, oder sobald du wieder verbunden bist.",
         )
     draft = call.draft(made, sources=sources, event_id=entry_id)
     keys = [*sources, *(one.key_id for one in others)]

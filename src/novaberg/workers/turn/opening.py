@@ -9,9 +9,13 @@ from novaberg.domain.front_ends import Brief
 from novaberg.domain.identity import Pair
 from novaberg.domain.session import language_of
 from novaberg.ollama.connectors import Role
+from novaberg.projections.owed import Work
 from novaberg.readmodels import messages, requests
 from novaberg.readmodels.messages import Message
+from novaberg.readmodels.people import mode_of
+from novaberg.readmodels.pixie.thoughts import Impulse
 from novaberg.readmodels.session import window
+from novaberg.workers.background import language_for
 from novaberg.workers.calls import Blocks
 from novaberg.workers.turn.state import Turn
 
@@ -65,6 +69,27 @@ def begin(
         turn.id, turn.again_for = request.turn_id or turn.id, request.id
         turn.continuation, turn.continued_for = asked.number, list(asked.reasons)
     return turn
+
+
+def begin_unprompted(backend: Backend, pair: Pair, impulse: Impulse) -> Turn:
+    view, now = backend.view(pair), backend.local_now(pair.user)
+    language = language_for(backend, pair)
+    session = window(view, now)
+    # A message that came in after the impulse gets the next turn.
+    waiting = messages.still_owed(view, Work.REPLY, [entry.id for entry in session.entries])
+    return Turn(
+        backend=backend,
+        pair=pair,
+        id=turn_id(pair, impulse.id),
+        messages=[],
+        now=now,
+        language=language,
+        blocks=Blocks(backend, Role.CHAT, language),
+        session=replace(session, entries=[one for one in session.entries if one.id not in waiting]),
+        mode=mode_of(view) or backend.settings.mode,
+        again_for=impulse.id,
+        impulse=impulse,
+    )
 
 
 def _follow(turn: Turn, asked: ReplyRequested) -> None:

@@ -85,7 +85,11 @@ def responder_prompt(turn: Turn) -> Prompt:
         outline = shortened(turn.outline, int(budget * OUTLINE_SHARE))
         closing.append(blocks("outline", outline=outline))
     else:
-        closing += [clients_notes, "" if turn.task.has_result else _added(turn, "matter")]
+        closing += [
+            clients_notes,
+            turn.occasion,
+            "" if turn.task.has_result else _added(turn, "matter"),
+        ]
     closing.append(_added(turn, "manner"))
     if turn.is_deliberate and not turn.length:
         least, most = LENGTHS[turn.route.momentum or "mid"]
@@ -97,7 +101,7 @@ def responder_prompt(turn: Turn) -> Prompt:
 
 
 def author_prompt(turn: Turn, blocks: Blocks) -> Prompt:
-    closing = [_brief(turn)[1], _added(turn, "matter"), turn.length]
+    closing = [_brief(turn)[1], turn.occasion, _added(turn, "matter"), turn.length]
     return _compose(turn, blocks, [blocks("author")], _memory(turn), closing)
 
 
@@ -144,9 +148,11 @@ def _compose(
     opening = ChatMessage("system", _joined(system))
     history = [ChatMessage(e.role, _history_text(e, history_room)) for e in _history(turn)]
     clock = clock_line(turn)
+    # Chat templates need a last word in the user's role, or the model goes on with its own last.
+    last_word = blocks.phrase("pixie", "cue") if turn.impulse else turn.text
 
     room = _whole_budget(turn) - _size([opening, ChatMessage("system", _joined([clock, *closing]))])
-    room -= min(estimate_tokens(turn.text), int(budget * MESSAGE_SHARE)) + TOKENS_PER_ENTRY
+    room -= min(estimate_tokens(last_word), int(budget * MESSAGE_SHARE)) + TOKENS_PER_ENTRY
     while history and _size(history) > room // 2:
         del history[0]
     shown = _within(blocks, sections, budget, room - _size(history))
@@ -163,7 +169,7 @@ def _compose(
     if text := _joined([clock, *notes, *closing]):
         messages.append(ChatMessage("system", text))
     left = _whole_budget(turn) - _size(messages) - TOKENS_PER_ENTRY
-    messages.append(ChatMessage("user", shortened(turn.text, left)))
+    messages.append(ChatMessage("user", shortened(last_word, left)))
 
     sources = {entry.id for entry in (*quoted_history(turn), *turn.messages)}
     sources |= {key for lines in shown.values() for line in lines for key in line.sources}

@@ -20,6 +20,8 @@ WORDS_WORTH_A_REPLY = 3
 
 def needs_the_model(turn: Turn) -> bool:
     task = turn.task
+    if turn.is_reminder:
+        return False
     if task.has_data or not (task.observations or task.unplanned):
         return True
     if task.by_model or task.unplanned:
@@ -53,6 +55,8 @@ def release(turn: Turn) -> str:
 
 
 def opening(turn: Turn) -> str:
+    if turn.impulse and turn.is_reminder:
+        return turn.impulse.thought.formed.text
     told = [
         one.payload.report.statement
         for one in turn.task.in_order

@@ -1,6 +1,5 @@
 """Runs one turn for a pair: takes the bundle, goes through the stages, records the ending."""
 
-from itertools import takewhile
 from uuid import UUID
 
 from novaberg.bootstrap import Backend
@@ -8,6 +7,7 @@ from novaberg.commands.messages import message_draft
 from novaberg.commands.turns import end_turn
 from novaberg.domain.events.conversation import (
     MessageSaid,
+    Mode,
     ReplyRequested,
     StageRun,
     TurnAnswered,
@@ -22,11 +22,14 @@ from novaberg.eventstore.recorder import AlreadyRecordedError
 from novaberg.ollama.errors import ModelError
 from novaberg.projections.owed import Work
 from novaberg.readmodels import messages, requests
-from novaberg.workers.chore import TURN, Chore
+from novaberg.readmodels.pixie import thoughts
+from novaberg.readmodels.requests import Waiting
+from novaberg.workers.chore import DELIVERY, TURN, Chore
 from novaberg.workers.faults import report
 from novaberg.workers.live import about_reply
+from novaberg.workers.pixie.price_watch import take_findings
 from novaberg.workers.turn.character import direction
-from novaberg.workers.turn.opening import Request, begin
+from novaberg.workers.turn.opening import Request, begin, begin_unprompted
 from novaberg.workers.turn.responder import release
 from novaberg.workers.turn.stages import STAGES, Stage
 from novaberg.workers.turn.state import Turn
@@ -36,15 +39,31 @@ MESSAGE_IS_KEPT = "Your message is kept; to get a reply, send a new one."
 
 
 def _step(backend: Backend, pair: Pair) -> bool:
-    if backend.choice.loading():
-        return False  # Left over from before a restart. It stays owed until the model is there.
-    waiting = requests.waiting(backend.view(pair), MAX_BUNDLE)
-    if not waiting:
+    view = backend.view(pair)
+    if not (waiting := requests.waiting(view, MAX_BUNDLE)):
         return False
-    request = _request(backend, waiting[0].request_id)
-    bundle = _bundle(waiting)
-    is_deliberate = any(one.mode == "deliberate" for one in waiting[: len(bundle)])
-    turn = begin(backend, pair, bundle, "deliberate" if is_deliberate else "fast", request)
+    request = None
+    if isinstance(first := waiting[0], UUID):
+        backend.projections.catch_up("pixie")
+        if not (impulse := thoughts.impulse(view, first)):
+            raise ErasedMeanwhileError
+        turn = begin_unprompted(backend, pair, impulse)
+    else:
+        request = _request(backend, first.request_id)
+        bundle = _bundle(first, waiting)
+        mode: Mode = "deliberate" if any(one.mode == "deliberate" for one in bundle) else "fast"
+        turn = begin(backend, pair, [one.message for one in bundle], mode, request)
+    if backend.choice.loading() and not turn.is_reminder:
+        return False  # Left over from before a restart. It stays owed until the model is there.
+    _answer(turn)
+    if request and isinstance(request.asked, ReplyRequested) and request.asked.brief_hash:
+        backend.traces.drop(request.asked.brief_hash)
+    return True
+
+
+def _answer(turn: Turn) -> None:
+    if turn.impulse:
+        turn.tell("impulse", state="begun")
     try:
         for stage in STAGES:
             _run(stage, turn)
@@ -53,10 +72,11 @@ def _step(backend: Backend, pair: Pair) -> bool:
         raise
     except Exception as error:
         code = error.code if isinstance(error, ModelError) else "internal"
-        _fail(turn, code, f"{report(f'Turn {turn.id}', error)} {MESSAGE_IS_KEPT}")
-    if request and isinstance(request.asked, ReplyRequested) and request.asked.brief_hash:
-        backend.traces.drop(request.asked.brief_hash)
-    return True
+        detail = report(f"Turn {turn.id}", error)
+        _fail(turn, code, detail if turn.impulse else f"{detail} {MESSAGE_IS_KEPT}")
+    finally:
+        if turn.impulse:
+            turn.tell("impulse", state="ended")
 
 
 def _request(backend: Backend, request_id: UUID | None) -> Request | None:
@@ -68,14 +88,18 @@ def _request(backend: Backend, request_id: UUID | None) -> Request | None:
     raise ErasedMeanwhileError
 
 
-def _bundle(waiting: list[requests.Waiting]) -> list[messages.Message]:
+def _bundle(first: Waiting, waiting: list[Waiting | UUID]) -> list[Waiting]:
     """A front end's message gets a reply of its own: the next may be from another chat."""
-    plain = [one.message for one in takewhile(lambda one: not one.request_id, waiting)]
-    return plain[: bundle_size([one.said_at for one in plain])] or [waiting[0].message]
+    plain: list[Waiting] = []
+    for one in waiting:
+        if isinstance(one, UUID) or one.request_id:
+            break
+        plain.append(one)
+    return plain[: bundle_size([one.message.said_at for one in plain])] or [first]
 
 
 def _run(stage: Stage, turn: Turn) -> None:
-    if stage.only_deliberate and not turn.is_deliberate:
+    if not stage.is_part_of(turn):
         return
     if why := stage.skipped(turn):
         turn.stages.append(StageRun(stage=stage.name, outcome="skipped", ms=0, note=why))
@@ -92,14 +116,15 @@ def _release(turn: Turn) -> None:
         said_at=turn.backend.clock().astimezone(turn.now.tzinfo),
         zone=str(turn.now.tzinfo),
         channel="chat",
-        conversation=turn.messages[-1].conversation,
+        conversation=turn.messages[-1].conversation if turn.messages else None,
     )
     told = [one.payload for one in turn.task.observations]
-    sources = (*answered, *(one.id for one in turn.task.observations))
+    sources = (*turn.stimulus_ids, *(one.id for one in turn.task.observations))
     reply = message_draft(turn.pair, said, SYSTEM, turn_id=turn.id, sources=sources)
     ending = TurnAnswered(
         message_ids=answered,
         again_for=turn.again_for,
+        origin="impulse" if turn.impulse else "user",
         mode=turn.mode,
         started_at=turn.now,
         stages=tuple(turn.stages),
@@ -115,7 +140,14 @@ def _release(turn: Turn) -> None:
     directed, feelings = direction.record(turn, reply)
     results = [reply, *turn.drafts, *feelings, *_continuation(turn)]
     position = end_turn(turn.backend, turn.pair, turn.id, ending, results, turn.continuation)
-    turn.tell("reply", reply=said.text, position=position, **about_reply(ending, directed))
+    notices = take_findings(turn.backend)
+    turn.tell(
+        "reply",
+        reply=said.text,
+        position=position,
+        notices=notices,
+        **about_reply(ending, directed),
+    )
 
 
 def _continuation(turn: Turn) -> list[Draft]:
@@ -131,6 +163,7 @@ def _fail(turn: Turn, code: str, detail: str) -> None:
     ending = TurnFailed(
         message_ids=tuple(message.id for message in turn.messages),
         again_for=turn.again_for,
+        origin="impulse" if turn.impulse else "user",
         mode=turn.mode,
         started_at=turn.now,
         stages=tuple(turn.stages),
@@ -146,4 +179,5 @@ ANSWER = Chore(
     "gpu",
     lambda backend: messages.pairs_owed(backend.database, Work.REPLY),
     _step,
+    after=(DELIVERY,),
 )

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from typing import Literal
 
 from novaberg.commands.reading import read_by_rules
 from novaberg.ollama.connectors import Role
@@ -13,12 +14,14 @@ from novaberg.workers.turn.context import gather_context
 from novaberg.workers.turn.deliberate import preparing
 from novaberg.workers.turn.deliberate.thinker import has_something_to_check, think
 from novaberg.workers.turn.deliberate.tribunal import judge
+from novaberg.workers.turn.impulse import bring_up
 from novaberg.workers.turn.responder import respond
 from novaberg.workers.turn.sachlage import picture
 from novaberg.workers.turn.services.planner import run_services
 from novaberg.workers.turn.services.router import route
 from novaberg.workers.turn.services.sources import gather_sources
 from novaberg.workers.turn.state import Turn
+from novaberg.workers.turn.valve import delegate
 
 _WORDED_BY_CODE = "the reply is worded by code"
 
@@ -35,7 +38,14 @@ class Stage:
     run: Callable[[Turn], str | None]
     essential: bool = False
     only_deliberate: bool = False
+    answers: Literal["user", "impulse", "both"] = "both"
     skipped: Callable[[Turn], str | None] = lambda turn: None
+
+    def is_part_of(self, turn: Turn) -> bool:
+        if turn.is_reminder:
+            return self.run is respond
+        fits = self.answers in ("both", "impulse" if turn.impulse else "user")
+        return fits and (turn.is_deliberate or not self.only_deliberate)
 
 
 def _read_facts(turn: Turn) -> str:
@@ -82,22 +92,34 @@ def _nothing_to_judge(turn: Turn) -> str | None:
 
 
 STAGES = (
+    Stage("impulse", bring_up, essential=True, answers="impulse"),
     Stage("perception", perceive),
-    Stage("facts", _read_facts),
+    Stage("facts", _read_facts, answers="user"),
     Stage(
-        "query", preparing.rewrite_query, only_deliberate=True, skipped=preparing.no_query_needed
+        "query",
+        preparing.rewrite_query,
+        only_deliberate=True,
+        answers="user",
+        skipped=preparing.no_query_needed,
     ),
     Stage("context", gather_context, essential=True),
     Stage("mood", feel, skipped=_not_perceived),
     Stage("sources", gather_sources, essential=True),
-    Stage("sachlage_update", preparing.update_sachlage, only_deliberate=True, skipped=_no_analysis),
-    Stage("sachlage", picture),
+    Stage(
+        "sachlage_update",
+        preparing.update_sachlage,
+        only_deliberate=True,
+        answers="user",
+        skipped=_no_analysis,
+    ),
+    Stage("sachlage", picture, answers="user"),
     Stage("associations", associate),
-    Stage("router", route, skipped=_no_routing),
-    Stage("planner", run_services, essential=True, skipped=_no_services),
+    Stage("router", route, answers="user", skipped=_no_routing),
+    Stage("planner", run_services, essential=True, answers="user", skipped=_no_services),
+    Stage("valve", delegate, answers="user", skipped=_not_perceived),
     Stage("direction", direct, skipped=_not_perceived),
     Stage("author", preparing.write_outline, only_deliberate=True, skipped=_no_author),
     Stage("responder", respond, essential=True),
-    Stage("thinker", think, only_deliberate=True, skipped=_nothing_to_check),
+    Stage("thinker", think, only_deliberate=True, answers="user", skipped=_nothing_to_check),
     Stage("tribunal", judge, essential=True, only_deliberate=True, skipped=_nothing_to_judge),
 )

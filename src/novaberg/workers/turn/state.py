@@ -26,6 +26,7 @@ from novaberg.readmodels.character.settings import Persona
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.guidance import Guidance
 from novaberg.readmodels.messages import Message
+from novaberg.readmodels.pixie.thoughts import Impulse
 from novaberg.readmodels.recall.service import Memory
 from novaberg.readmodels.relevant import Standing
 from novaberg.readmodels.session import Window
@@ -90,6 +91,7 @@ class Turn:
 
     A front end may set `options` and `brief`, and `on_screen` are the messages in its history.
     With `again_for`, the reply takes the place of those in `supersedes`.
+    A turn with an `impulse` has no messages, and `occasion` tells the model what to bring up.
     `query` is the message as a question that stands alone.
     `length` is the stance's instruction on it. With `must_ask`, a clarification is due.
     `anchors` are the entities that the talk is about. `drafts` are recorded with the reply.
@@ -114,6 +116,9 @@ class Turn:
     on_screen: list[Message] = field(default_factory=list)
     again_for: UUID | None = None
     supersedes: list[Message] = field(default_factory=list)
+
+    impulse: Impulse | None = None
+    occasion: str = ""
 
     query: str = ""
     memories: list[Memory] = field(default_factory=list)
@@ -163,7 +168,12 @@ class Turn:
 
     @property
     def stimulus_ids(self) -> list[UUID]:
-        return [message.id for message in self.messages]
+        return [self.impulse.thought.id] if self.impulse else [one.id for one in self.messages]
+
+    @property
+    def is_reminder(self) -> bool:
+        """Then code says it, and no other stage runs."""
+        return self.impulse is not None and self.impulse.thought.formed.kind == "due"
 
     @property
     def name(self) -> str:
@@ -223,4 +233,5 @@ class Turn:
     def tell(self, kind: str, **fields: object) -> None:
         """Send a notice to all clients of the pair."""
         about = {"turn_id": self.id, "message_ids": [one.public_id for one in self.messages]}
+        about["origin"] = "impulse" if self.impulse else "user"
         publish(self.backend, self.pair.ref, {"type": kind, **about, **fields})

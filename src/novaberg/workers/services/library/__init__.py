@@ -19,7 +19,6 @@ from novaberg.workers.services.library import (
 from novaberg.workers.services.library.context import article_summaries
 from novaberg.workers.services.library.tools import CUES, TOOLS
 from novaberg.workers.services.library.vectors import EMBED_LIBRARY
-from novaberg.workers.services.library.way_back import PLACE_FINDS
 from novaberg.workers.services.spec import Provider, Schedule, Service
 
 
@@ -88,4 +87,4 @@ SERVICE = Service(
         pairs=lambda backend: pairs_with_entries(backend.database),
     ),
 )
-CHORES = (EMBED_LIBRARY, PLACE_FINDS)
+CHORES = (EMBED_LIBRARY,)

@@ -4,7 +4,7 @@ The paragraph rests on the person's message alone. The reply to it rests on all 
 so forgetting any of that would take the paragraph along.
 """
 
-from datetime import timedelta
+from datetime import datetime, timedelta
 from functools import partial
 from uuid import UUID
 
@@ -19,14 +19,11 @@ from novaberg.domain.services.library import Entry
 from novaberg.domain.services.library_words import is_grounded
 from novaberg.domain.session import language_of
 from novaberg.eventstore.log import ErasedMeanwhileError
-from novaberg.ollama.connectors import Role
 from novaberg.ollama.errors import GaveWayError, ModelError
 from novaberg.readmodels import library, messages, plans
 from novaberg.readmodels.living import lzg
 from novaberg.readmodels.plans import Plan
-from novaberg.workers.chore import TURN, Chore
 from novaberg.workers.faults import report
-from novaberg.workers.living.promotion import PROMOTE
 from novaberg.workers.living.vectors import vectors_of
 from novaberg.workers.services.executor import Executor
 from novaberg.workers.services.library.placing import Placer
@@ -38,18 +35,17 @@ CANDIDATES = 8
 FIND_LAPSES_AFTER = timedelta(days=7)
 
 
-def _owed(backend: Backend, pair_ref: UUID | None = None) -> dict[UUID, UUID]:
-    if not backend.gateway.has(Role.ANALYSIS):
-        return {}
-    return library.oldest_finds(backend.database, backend.clock() - FIND_LAPSES_AFTER, pair_ref)
+def owed(backend: Backend) -> dict[UUID, datetime]:
+    finds = library.oldest_finds(backend.database, backend.clock() - FIND_LAPSES_AFTER)
+    return {ref: since for ref, (_, since) in finds.items()}
 
 
-def _step(backend: Backend, pair: Pair) -> bool:
-    if not _owed(backend, pair.ref) or backend.choice.loading():
-        return False
+def place_next(backend: Backend, pair: Pair) -> bool:
     backend.projections.catch_up("library", "living", "plans")
-    if (node_id := _owed(backend, pair.ref).get(pair.ref)) is None:
+    finds = library.oldest_finds(backend.database, backend.clock() - FIND_LAPSES_AFTER, pair.ref)
+    if not finds:
         return False
+    node_id, _ = finds[pair.ref]
     try:
         settled = _offer(backend, pair, node_id)
     except (ErasedMeanwhileError, UnavailableError):
@@ -140,6 +136,3 @@ def _outcome(node_id: UUID, plan: Plan, entry_id: UUID | None = None) -> FindSet
         return settled(outcome="failed", entry_id=entry_id, problem=observed.reason)
     outcome: FindOutcome = "placed" if output["changed"] else "already_there"
     return settled(outcome=outcome, entry_id=UUID(str(output["id"])))
-
-
-PLACE_FINDS = Chore("place_finds", "cpu", _owed, _step, after=(PROMOTE.name, TURN))

@@ -24,6 +24,8 @@ DIGITS = 4
 def direct(turn: Turn) -> str:
     inner = turn.inner
     assert inner
+    if turn.route.momentum is None and stance.is_slight(inner.intentions):
+        turn.route.momentum = "low"
     inner.fascination = interests.fascination_with(turn, inner)
     if inner.axes and inner.is_on(Mechanism.STANCE):
         factor = inquisitiveness_factor(inner.fascination, turn.backend.settings.praegung)
@@ -94,6 +96,8 @@ def _directed(turn: Turn, inner: Inner, reply: Draft) -> TurnDirected:
         highest_goal_pull=round(max((one.pull for one in inner.pulling), default=0), DIGITS),
         node_ids=tuple(node.id for node in inner.nodes),
         fascination=inner.fascination,
+        low_momentum=turn.route.momentum == "low",
+        delegated=inner.delegated,
         off=tuple(sorted(inner.nature.off)),
         added=dict(added),
         trace_hash=trace_hash,

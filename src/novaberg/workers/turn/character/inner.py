@@ -51,6 +51,7 @@ class Inner:
     openness: float | None = None
     look_ahead: LookAhead | None = None
     stance: Stance | None = None
+    delegated: Literal["research", "follow_up"] | None = None
     additions: list[Addition] = field(default_factory=list)
     used: list[Addition] = field(default_factory=list)
 

@@ -1,5 +1,7 @@
 """The perception stage: how the person said it."""
 
+from dataclasses import replace
+
 from novaberg.domain.emotion.mood import mood_at
 from novaberg.domain.emotion.proposal import ProposedPerception, vetted
 from novaberg.domain.events.emotion import MessagePerceived
@@ -51,6 +53,11 @@ def perceive(turn: Turn) -> str:
         profile_styles=nature.traits.styles,
         unprompted=unprompted,
     )
+    if (
+        turn.impulse
+        and (arousal := turn.impulse.thought.formed.arousal or 0) > mood.character.arousal
+    ):
+        mood = replace(mood, character=replace(mood.character, arousal=arousal, is_fresh=True))
     intentions = (intention for one in own for intention in one.detail.perception.intentions)
     turn.inner = Inner(
         nature=nature,

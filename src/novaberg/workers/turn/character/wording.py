@@ -32,6 +32,8 @@ OWN_FEELINGS = 3
 PERSONS_FEELINGS = 4
 STRONG_FROM = 0.7
 FAINT_BELOW = 0.3
+# It has something to tell, whatever the talk was like.
+LEAST_LENGTH_OF_AN_IMPULSE = 0.5
 
 
 def word_for_a_small_model(turn: Turn, inner: Inner) -> None:
@@ -146,7 +148,8 @@ def _stance(turn: Turn, inner: Inner, own: Stance, base: Stance) -> None:
     inner.add(Mechanism.STANCE, "manner", " ".join(words[name] for name in voiced))
     # A front end's own instructions may ask for any length.
     if not turn.brief.instructions:
-        least, most = stance.characters(own.length, inner.intentions, turn.text)
+        length = max(own.length, LEAST_LENGTH_OF_AN_IMPULSE) if turn.impulse else own.length
+        least, most = stance.characters(length, inner.intentions, turn.text)
         turn.length = turn.blocks("length", least=least, most=most)
         inner.add(Mechanism.STANCE, "manner", turn.length)
 

@@ -1,0 +1,213 @@
+"""What Pixie has in mind for a pair: orders, thoughts and follow-ups, and when it may speak."""
+
+from datetime import datetime
+from typing import Annotated, Self
+from uuid import UUID
+
+from fastapi import APIRouter
+from pydantic import BaseModel, Field, model_validator
+
+from novaberg.api.access import Calling, Reader, Reading
+from novaberg.api.fields import (
+    DEFAULT_PAGE,
+    After,
+    Limit,
+    PairBody,
+    Recorded,
+    ShortText,
+    Text,
+    number_after,
+)
+from novaberg.commands.drafts import bookkeeping
+from novaberg.commands.pixie import order_draft
+from novaberg.commands.timeline import resolve_when
+from novaberg.domain.errors import InvalidInputError, NotFoundError
+from novaberg.domain.events.pixie import (
+    FollowUpSet,
+    FollowUpTarget,
+    Gate,
+    OrderKind,
+    OrderPlaced,
+    PixieConfigured,
+    ThoughtKind,
+)
+from novaberg.domain.pixie.orders import Order, State, first_standing
+from novaberg.ollama.connectors import Role
+from novaberg.readmodels.pixie import orders, thoughts
+from novaberg.workers.calls import Blocks
+from novaberg.workers.pixie.abilities import refusal
+from novaberg.workers.pixie.ordering import CONTEXT_CHARACTERS
+from novaberg.workers.pixie.reminders import subject_of
+
+router = APIRouter(tags=["pixie"], prefix="/pixie/{user_id}")
+
+DIGITS = 4
+
+ClockTime = Annotated[str, Field(pattern=r"^([01][0-9]|2[0-3]):[0-5][0-9]$", examples=["22:00"])]
+
+
+class PixieSettings(BaseModel):
+    proactive: bool = Field(default=True, description="reminders that were asked for come anyway")
+    quiet_from: ClockTime | None = None
+    quiet_until: ClockTime | None = None
+
+
+class PixieSettingsIn(PixieSettings, PairBody):
+    @model_validator(mode="after")
+    def _both_ends(self) -> Self:
+        if (self.quiet_from is None) != (self.quiet_until is None):
+            raise ValueError("give both quiet_from and quiet_until, or neither")
+        return self
+
+
+class ThoughtOut(BaseModel):
+    id: UUID
+    kind: ThoughtKind
+    topic: str
+    text: str
+    formed_at: datetime
+
+
+class CaseOut(BaseModel):
+    id: UUID
+    text: str
+    priority: float
+    arousal: float
+    ordered: list[OrderKind]
+
+
+class FollowUpOut(BaseModel):
+    target: FollowUpTarget
+    target_id: UUID
+    due_at: datetime
+
+
+class PixieOut(BaseModel):
+    settings: PixieSettings
+    thoughts: list[ThoughtOut] = Field(description="those that wait to be said")
+    gate: Gate | None = Field(description="the one that last decided")
+    gate_at: datetime | None
+    cases: list[CaseOut]
+    follow_ups: list[FollowUpOut]
+
+
+class OrderOut(BaseModel):
+    id: UUID
+    kind: OrderKind
+    topic: str
+    context: str
+    turn_id: UUID | None
+    emotion: str
+    salience: float
+    priority: float
+    state: State
+    failures: int
+    reason: str | None = Field(description="of its last failure")
+    changed_at: datetime
+
+
+class OrdersOut(BaseModel):
+    orders: list[OrderOut]
+    next: str | None
+
+
+class OrderIn(PairBody):
+    kind: OrderKind = "research"
+    topic: ShortText | None = Field(default=None, description="`profiles` needs none")
+    context: Text | None = None
+    salience: float = Field(default=1, ge=0.3, le=1)
+
+
+class OrderTaken(Recorded):
+    id: UUID
+
+
+class FollowUpIn(PairBody):
+    target: FollowUpTarget
+    target_id: UUID
+    when: ShortText | None = Field(description="in words or ISO; null takes it back")
+
+
+@router.get("")
+def state(read: Reading) -> PixieOut:
+    reader = read.open("pixie")
+    view, now, gate = reader.view, reader.then, thoughts.last_gate(reader.view)
+    return PixieOut(
+        settings=PixieSettings(**dict(thoughts.settings(view))),
+        thoughts=[
+            ThoughtOut(**dict(one.formed), id=one.id, formed_at=reader.local(one.formed.at))
+            for one in thoughts.waiting(view, now)
+        ],
+        gate=gate.gate if gate else None,
+        gate_at=reader.local(gate.at) if gate else None,
+        cases=[CaseOut(**dict(one), id=one.case_id) for one in orders.open_cases(view, now)],
+        follow_ups=[
+            FollowUpOut(target=one.target, target_id=one.target_id, due_at=reader.local(one.due_at))
+            for one in thoughts.follow_ups(view.database, view.pair_ref, view.known_at)
+        ],
+    )
+
+
+@router.put("/settings")
+def put_settings(user_id: str, body: PixieSettingsIn, caller: Calling) -> Recorded:
+    """Quiet hours are in the user's zone, and may span midnight."""
+    configured = PixieConfigured(**body.model_dump(exclude={"character_id"}))
+    pair = caller.pair(user_id, body)
+    return Recorded(position=caller.backend.record(pair, [bookkeeping(configured, caller.actor)]))
+
+
+@router.get("/orders")
+def list_orders(read: Reading, limit: Limit = DEFAULT_PAGE, after: After = None) -> OrdersOut:
+    """The newest first."""
+    reader = read.open("pixie")
+    found = orders.page(reader.view, number_after(after), limit + 1)
+    following = str(found[limit - 1].position) if found[limit:] else None
+    return OrdersOut(orders=[_order(reader, one) for one in found[:limit]], next=following)
+
+
+@router.post("/orders", status_code=202)
+def place_order(user_id: str, body: OrderIn, caller: Calling) -> OrderTaken:
+    """The same kind and topic again strengthens the open order, or wakes it."""
+    backend, topic = caller.backend, body.kind if body.kind == "profiles" else body.topic
+    if not topic:
+        raise InvalidInputError("The order has no topic. Say in `topic` what it is about.")
+    if why := refusal(backend, body.kind):
+        raise InvalidInputError(why)
+    pair = caller.pair(user_id, body)
+    placed = OrderPlaced(
+        kind=body.kind,
+        topic=topic,
+        context=(body.context or "")[:CONTEXT_CHARACTERS],
+        salience=body.salience,
+        standing=first_standing(body.salience, backend.clock()),
+    )
+    with backend.database.lock(f"orders:{pair.ref}"):
+        backend.projections.catch_up("pixie")
+        order_id, draft = order_draft(backend.view(pair), placed, actor=caller.actor)
+        return OrderTaken(id=order_id, position=backend.record(pair, [draft]))
+
+
+@router.put("/follow-ups")
+def set_follow_up(user_id: str, body: FollowUpIn, caller: Calling) -> Recorded:
+    """From then on the character brings it up at a fitting moment, every seven days."""
+    backend, pair = caller.backend, caller.known_pair(user_id, body)
+    backend.projections.catch_up("fakten", "timeline", "notes")
+    due_at = resolve_when(body.when, backend.local_now(pair.user))[0].start if body.when else None
+    blocks = Blocks(backend, Role.WORDING, "en")
+    if due_at and not subject_of(backend.view(pair), blocks, body.target, body.target_id):
+        raise NotFoundError(f"This pair has no such {body.target}. List them to find its id.")
+    follow_up = FollowUpSet(target=body.target, target_id=body.target_id, due_at=due_at)
+    return Recorded(position=backend.record(pair, [bookkeeping(follow_up, caller.actor)]))
+
+
+def _order(reader: Reader, order: Order) -> OrderOut:
+    return OrderOut(
+        **dict(order.placed),
+        id=order.id,
+        turn_id=order.turn_id,
+        priority=round(order.priority(reader.then), DIGITS),
+        state=order.state(reader.then),
+        failures=order.standing.failures,
+        reason=order.reason,
+        changed_at=reader.local(order.changed_at),
+    )

@@ -1,0 +1,55 @@
+"""Listens beside `novaberg chat` for what the character says unprompted."""
+
+import json
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+
+from novaberg.cli.client import Client, Json
+
+RECONNECT_AFTER_S = 2.0
+LOOK_UP_EVERY_S = 0.1
+# On leaving it waits so long for a message that is under way, which would otherwise go unseen.
+LINGERS_S = 0.3
+LINGERS_AT_MOST_S = 30.0
+
+
+@contextmanager
+def listening(
+    client: Client, user: str, character: str, show: Callable[[Json], None]
+) -> Iterator[None]:
+    """`show` gets each unprompted reply, on another thread."""
+    from websockets.exceptions import WebSocketException
+    from websockets.sync.client import connect
+
+    url, headers = client.socket(user, character)
+    leaving, idle, gone = threading.Event(), threading.Event(), threading.Event()
+    idle.set()
+
+    def take(notice: Json) -> None:
+        if notice["type"] == "impulse":
+            idle.clear() if notice["state"] == "begun" else idle.set()
+        elif notice["type"] == "reply" and notice.get("origin") == "impulse":
+            show(notice)
+
+    def listen() -> None:
+        while not leaving.is_set():
+            with (
+                suppress(OSError, WebSocketException),
+                connect(url, additional_headers=headers, proxy=None, max_size=None) as socket,
+            ):
+                while not leaving.is_set():
+                    with suppress(TimeoutError):
+                        take(json.loads(socket.recv(LOOK_UP_EVERY_S)))
+            idle.set()
+            leaving.wait(RECONNECT_AFTER_S)
+        gone.set()
+
+    threading.Thread(target=listen, name="listening", daemon=True).start()
+    try:
+        yield
+        gone.wait(LINGERS_S)
+        idle.wait(LINGERS_AT_MOST_S)
+    finally:
+        leaving.set()
+        gone.wait(LINGERS_S)

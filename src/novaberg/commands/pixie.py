@@ -1,0 +1,69 @@
+"""Placing Pixie's orders, setting follow-ups, and its switches."""
+
+import logging
+from collections.abc import Collection
+from dataclasses import replace
+from datetime import timedelta
+from uuid import UUID
+
+from novaberg.commands.context import Context
+from novaberg.commands.drafts import bookkeeping, with_own_key
+from novaberg.domain.events.envelope import SYSTEM, Draft
+from novaberg.domain.events.pixie import OrderPlaced, PauseWarned, PixieSwitched, Switch
+from novaberg.readmodels.pixie import orders, runs
+from novaberg.readmodels.view import View
+
+WARNS_EVERY = timedelta(seconds=900)
+EFFECTS: dict[Switch, str] = {
+    "all": "no job runs, and no unprompted message or reminder goes out",
+    "jobs": "no job runs",
+    "delivery": "no unprompted message or reminder goes out",
+}
+
+logger = logging.getLogger(__name__)
+
+
+def order_draft(
+    view: View, placed: OrderPlaced, turn_id: UUID | None = None, actor: str = SYSTEM
+) -> tuple[UUID, Draft]:
+    """The order's id, and the event that places it or strengthens the open one on its topic."""
+    if known := orders.open_on(view, placed.kind, placed.topic):
+        return known.id, bookkeeping(known.repeated(placed.standing.since), actor)
+    draft = with_own_key(placed, (placed.message_id,) if placed.message_id else (), actor=actor)
+    return draft.id, replace(draft, turn_id=turn_id)
+
+
+def set_switches(context: Context, switches: Collection[Switch], paused: bool, actor: str) -> int:
+    """One that is set already keeps the time at which it was first set."""
+    with context.database.lock("pixie:switches"):
+        context.projections.catch_up("pixie")
+        before, now = runs.pauses(context.database), context.clock()
+        drafts = [
+            bookkeeping(PixieSwitched(switch=switch, paused=paused, at=now), actor)
+            for switch in switches
+            if (switch in before) != paused
+        ]
+        return (
+            context.record(context.keys.instance(), drafts)
+            if drafts
+            else context.log.recorder.head()
+        )
+
+
+def is_paused(context: Context, part: Switch) -> bool:
+    """Ask when there is something to hold back, since it warns that it does."""
+    set_since = {s: at for s, at in runs.pauses(context.database).items() if s in ("all", part)}
+    for switch, since in set_since.items():
+        with context.database.lock("pixie:switches"):
+            context.projections.catch_up("pixie")
+            last, now = runs.last_warning(context.database, switch), context.clock()
+            if last is None or now - last >= WARNS_EVERY:
+                context.record(
+                    context.keys.instance(), [bookkeeping(PauseWarned(switch=switch, at=now))]
+                )
+                logger.warning(
+                    "Pixie is paused since %s: %s. `novaberg pixie resume` ends that.",
+                    since.astimezone(context.default_zone).isoformat(" ", "seconds"),
+                    EFFECTS[switch],
+                )
+    return bool(set_since)

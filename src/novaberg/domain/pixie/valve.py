@@ -1,0 +1,44 @@
+"""The delegation valve gives the urge to help an outlet, so that a reply invents no solutions."""
+
+from collections.abc import Callable
+from datetime import timedelta
+from typing import Literal
+
+from novaberg.domain.emotion import history
+from novaberg.domain.emotion.mood import State
+from novaberg.domain.emotion.octagon import group_of
+from novaberg.domain.emotion.trend import PRESSING
+from novaberg.domain.events.emotion import Vector
+
+FORCE = 0.15
+SALIENCE = 0.6
+AROUSAL_GAIN = 0.5
+SAME_CASE_COSINE = 0.75
+CASE_STAYS_OPEN = timedelta(days=7)
+
+
+def fires(person: State, salience: Callable[[], float]) -> bool:
+    """Only on a message with a feeling of its own: an old one lingers through neutral turns."""
+    if person.now.emotion == "neutral":
+        return False
+    if (leading := history.dominant(person.feelings)) and history.force(leading) >= FORCE:
+        return True
+    if group_of(person.now.emotion) == "neutral":
+        return False
+    return person.trend.vector != "plateau" or salience() >= SALIENCE
+
+
+def order_for(vector: Vector) -> Literal["research", "follow_up"]:
+    return "follow_up" if vector in PRESSING else "research"
+
+
+def first_priority(salience: float, arousal: float) -> float:
+    return salience * (1 + AROUSAL_GAIN * arousal)
+
+
+def extended(priority: float, salience: float) -> float:
+    return priority + salience / 2
+
+
+def pressure_remains(person: State) -> bool:
+    return person.trend.vector in PRESSING or group_of(person.now.emotion) == "negative"

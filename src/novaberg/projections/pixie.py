@@ -1,0 +1,190 @@
+"""Pixie's orders, thoughts and runs. Priorities and dormancy are worked out on reading."""
+
+from novaberg.domain.events.envelope import Event, Payload
+from novaberg.domain.events.living import MessageRated, NodeFormed
+from novaberg.domain.events.people import MessageForgotten
+from novaberg.domain.events.pixie import (
+    CaseWeighed,
+    FollowUpSet,
+    GateDecided,
+    ImpulseRaised,
+    JobDone,
+    OrderChanged,
+    OrderPlaced,
+    PauseWarned,
+    PixieConfigured,
+    PixieSwitched,
+    PricesChecked,
+    ReminderGiven,
+    RunEnded,
+    RunStarted,
+    ThoughtFormed,
+    ThoughtsRetired,
+)
+from novaberg.domain.pixie.orders import topic_key
+from novaberg.projections.projection import Handler, Projection, Rows, Table
+
+_BY_POSITION = "(pair_ref, position)"
+ORDERS = Table(
+    "orders",
+    "id uuid PRIMARY KEY, turn_id uuid, kind text, topic_key text, placed text NOT NULL",
+    [_BY_POSITION, "(pair_ref, kind, topic_key)"],
+)
+STANDINGS = Table(
+    "order_standings",
+    """
+    order_id uuid NOT NULL, change text NOT NULL, since timestamptz NOT NULL,
+    standing text NOT NULL, reason text
+    """,
+    ["(pair_ref)", "(order_id, position)", "(since)"],
+)
+CASES = Table("cases", "at timestamptz NOT NULL, weighed text NOT NULL", ["(pair_ref, at)"])
+THOUGHTS = Table(
+    "thoughts",
+    "id uuid PRIMARY KEY, kind text NOT NULL, at timestamptz NOT NULL, formed text NOT NULL",
+    ["(pair_ref, at)"],
+)
+RETIRED = Table("retired_thoughts", "id uuid NOT NULL", ["(pair_ref)", "(id)"])
+IMPULSES = Table(
+    "impulses",
+    "id uuid PRIMARY KEY, thought_id uuid NOT NULL, cosine float8, at timestamptz NOT NULL",
+    [_BY_POSITION],
+)
+GATES = Table("gate_decisions", "gate text NOT NULL, at timestamptz NOT NULL", [_BY_POSITION])
+REMINDED = Table("given_reminders", "entry_id uuid NOT NULL", ["(pair_ref, entry_id)"])
+FOLLOW_UPS = Table(
+    "follow_ups",
+    "target text NOT NULL, target_id uuid NOT NULL, due_at timestamptz",
+    ["(pair_ref, target_id, position)"],
+)
+SETTINGS = Table(
+    "pixie_settings", "proactive bool NOT NULL, quiet_from text, quiet_until text", [_BY_POSITION]
+)
+# What gives the jobs on a pair's character something to do. Ingested messages do not,
+# and a forgotten one only where the pair has chatted.
+STIRS = Table("pixie_stirs", "in_chat bool NOT NULL", ["(pair_ref, known_at)"])
+MARKS = Table(
+    "pixie_marks", "job text NOT NULL, through timestamptz NOT NULL", ["(pair_ref, job, position)"]
+)
+RUNS = Table(
+    "pixie_runs",
+    """
+    id uuid PRIMARY KEY, lane text NOT NULL, job text NOT NULL, order_id uuid, priority float8,
+    flushed bool NOT NULL, at timestamptz NOT NULL
+    """,
+    ["(user_ref, position)", "(lane, position)", "(job, position)"],
+    owner="user_ref",
+)
+ENDINGS = Table(
+    "pixie_run_endings",
+    "run_id uuid NOT NULL, outcome text NOT NULL, ended text NOT NULL",
+    ["(user_ref)", "(run_id)"],
+    owner="user_ref",
+)
+# `paused` is null in a row that only notes a warning.
+SWITCHES = Table(
+    "pixie_switches",
+    "switch text NOT NULL, paused bool, at timestamptz NOT NULL",
+    ["(user_ref)", "(switch, position)"],
+    owner="user_ref",
+)
+PRICES = Table(
+    "price_checks",
+    "findings text[] NOT NULL, at timestamptz NOT NULL, told bool NOT NULL",
+    ["(user_ref, position)"],
+    owner="user_ref",
+)
+
+
+def _placed(rows: Rows, event: Event, placed: OrderPlaced) -> None:
+    rows.insert(
+        ORDERS,
+        event,
+        id=event.id,
+        turn_id=event.turn_id,
+        kind=placed.kind,
+        topic_key=topic_key(placed.topic),
+        placed=placed.model_dump_json(),
+    )
+    standing = {"since": placed.standing.since, "standing": placed.standing.model_dump_json()}
+    rows.insert(STANDINGS, event, order_id=event.id, change="placed", reason=None, **standing)
+
+
+def _changed(rows: Rows, event: Event, changed: OrderChanged) -> None:
+    standing = {"since": changed.standing.since, "standing": changed.standing.model_dump_json()}
+    rows.insert(STANDINGS, event, **changed.model_dump(exclude={"standing"}), **standing)
+
+
+def _weighed(rows: Rows, event: Event, case: CaseWeighed) -> None:
+    rows.insert(CASES, event, at=case.at, weighed=case.model_dump_json())
+
+
+def _formed(rows: Rows, event: Event, thought: ThoughtFormed) -> None:
+    formed = thought.model_dump_json()
+    rows.insert(THOUGHTS, event, id=event.id, kind=thought.kind, at=thought.at, formed=formed)
+
+
+def _retired(rows: Rows, event: Event, retired: ThoughtsRetired) -> None:
+    for thought_id in retired.thought_ids:
+        rows.insert(RETIRED, event, id=thought_id)
+
+
+def _rated(rows: Rows, event: Event, rated: MessageRated) -> None:
+    if any(segment.entry for segment in rated.segments):
+        _stirred_in_chat(rows, event, rated)
+
+
+def _stirred_in_chat(rows: Rows, event: Event, _payload: object) -> None:
+    if event.turn_id:
+        _stirred(rows, event, _payload)
+
+
+def _stirred(rows: Rows, event: Event, _payload: object) -> None:
+    rows.insert(STIRS, event, in_chat=event.turn_id is not None)
+
+
+def _ended(rows: Rows, event: Event, ended: RunEnded) -> None:
+    stored = ended.model_dump_json()
+    rows.insert(ENDINGS, event, run_id=ended.run_id, outcome=ended.outcome, ended=stored)
+
+
+def _checked(rows: Rows, event: Event, checked: PricesChecked) -> None:
+    rows.insert(PRICES, event, findings=list(checked.findings), at=checked.at, told=checked.told)
+
+
+def _copied(table: Table, *, with_id: bool = False) -> Handler:
+    def insert(rows: Rows, event: Event, payload: Payload) -> None:
+        rows.insert(table, event, **payload.model_dump(), **({"id": event.id} if with_id else {}))
+
+    return insert
+
+
+PROJECTION = Projection(
+    "pixie",
+    1,
+    [
+        *(ORDERS, STANDINGS, CASES, THOUGHTS, RETIRED, IMPULSES, GATES, REMINDED, FOLLOW_UPS),
+        *(SETTINGS, STIRS, MARKS, RUNS, ENDINGS, SWITCHES, PRICES),
+    ],
+    {
+        OrderPlaced: _placed,
+        OrderChanged: _changed,
+        CaseWeighed: _weighed,
+        ThoughtFormed: _formed,
+        ThoughtsRetired: _retired,
+        ImpulseRaised: _copied(IMPULSES, with_id=True),
+        GateDecided: _copied(GATES),
+        ReminderGiven: _copied(REMINDED),
+        FollowUpSet: _copied(FOLLOW_UPS),
+        PixieConfigured: _copied(SETTINGS),
+        MessageRated: _rated,
+        NodeFormed: _stirred_in_chat,
+        MessageForgotten: _stirred,
+        JobDone: _copied(MARKS),
+        RunStarted: _copied(RUNS, with_id=True),
+        RunEnded: _ended,
+        PixieSwitched: _copied(SWITCHES),
+        PauseWarned: _copied(SWITCHES),
+        PricesChecked: _checked,
+    },
+)

@@ -1,0 +1,1 @@
+"""Queries on what Pixie has to do, and has done."""

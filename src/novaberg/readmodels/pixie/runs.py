@@ -1,0 +1,127 @@
+"""Pixie's runs, its switches, and which pairs its periodic jobs are owed to."""
+
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from typing import get_args
+from uuid import UUID
+
+from novaberg.domain.events.living import Task
+from novaberg.domain.events.pixie import Lane, PricesChecked, RunEnded, Switch
+from novaberg.eventstore.database import Queries
+
+LANES: tuple[Lane, ...] = get_args(Lane)
+SWITCHES: tuple[Switch, ...] = get_args(Switch)
+FINDINGS_WAIT = timedelta(hours=48)
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Run:
+    id: UUID
+    position: int
+    lane: Lane
+    job: str
+    order_id: UUID | None
+    priority: float
+    flushed: bool
+    at: datetime
+    ended: RunEnded | None
+
+
+def last_in(database: Queries, lane: Lane) -> Run | None:
+    return next(iter(_runs(database, "lane = %s", lane, 1)), None)
+
+
+def under_way(database: Queries) -> list[Run]:
+    return [run for lane in LANES if (run := last_in(database, lane)) and run.ended is None]
+
+
+def last_of(database: Queries, job: str) -> Run | None:
+    """One that gave way does not count."""
+    return next(iter(_runs(database, "job = %s AND outcome <> 'gave_way'", job, 1)), None)
+
+
+def page(database: Queries, before: int, limit: int) -> list[Run]:
+    """The newest first. `before` is a position, or 0."""
+    return _runs(database, "r.position < %s", before or 1 << 62, limit)
+
+
+def pauses(database: Queries) -> dict[Switch, datetime]:
+    """The switches that are set, and since when."""
+    rows = database.rows(
+        """
+        SELECT latest.* FROM unnest(%s::text[]) wanted, LATERAL (
+            SELECT switch, paused, at FROM pixie_switches
+            WHERE switch = wanted AND paused IS NOT NULL ORDER BY position DESC LIMIT 1
+        ) latest WHERE paused
+        """,
+        [list(SWITCHES)],
+    )
+    return {row["switch"]: row["at"] for row in rows}
+
+
+def last_warning(database: Queries, switch: Switch) -> datetime | None:
+    rows = database.rows(
+        "SELECT at FROM pixie_switches WHERE switch = %s AND paused IS NULL"
+        " ORDER BY position DESC LIMIT 1",
+        [switch],
+    )
+    return rows[0]["at"] if rows else None
+
+
+def price_findings(database: Queries, now: datetime) -> PricesChecked | None:
+    rows = database.rows(
+        "SELECT findings, at, told FROM price_checks ORDER BY position DESC LIMIT 1"
+    )
+    return PricesChecked(**rows[0]) if rows and now - rows[0]["at"] <= FINDINGS_WAIT else None
+
+
+def stirred(database: Queries, job: str) -> dict[UUID, datetime]:
+    """The pairs with something new since the job last dealt with them, and since when."""
+    rows = database.rows(
+        """
+        SELECT ref, s.known_at FROM pairs LEFT JOIN LATERAL (
+            SELECT through FROM pixie_marks WHERE pair_ref = ref AND job = %s
+            ORDER BY position DESC LIMIT 1
+        ) m ON true, LATERAL (
+            SELECT known_at FROM pixie_stirs
+            WHERE pair_ref = ref AND known_at > coalesce(through, '-infinity')
+                AND (in_chat OR through IS NOT NULL)
+            ORDER BY known_at LIMIT 1
+        ) s ORDER BY s.known_at
+        """,
+        [job],
+    )
+    return {row["ref"]: row["known_at"] for row in rows}
+
+
+def last_stir(database: Queries, pair_ref: UUID) -> datetime | None:
+    (row,) = database.rows("SELECT max(known_at) FROM pixie_stirs WHERE pair_ref = %s", [pair_ref])
+    latest: datetime | None = row["max"]
+    return latest
+
+
+def awaiting_promotion(database: Queries) -> dict[UUID, datetime]:
+    rows = database.rows(
+        "SELECT ref, known_at FROM pairs, LATERAL (SELECT known_at FROM living_tasks"
+        " WHERE pair_ref = ref AND task = %s ORDER BY position LIMIT 1) oldest",
+        [Task.PROMOTE_CHAT],
+    )
+    return {row["ref"]: row["known_at"] for row in rows}
+
+
+def first_known(database: Queries) -> datetime | None:
+    """When the instance began: the first thing that it records is its embedder."""
+    rows = database.rows("SELECT known_at FROM embedder_choices ORDER BY position LIMIT 1")
+    return rows[0]["known_at"] if rows else None
+
+
+def _runs(database: Queries, condition: str, value: object, limit: int) -> list[Run]:
+    rows = database.rows(
+        "SELECT id, r.position, lane, job, order_id, priority, flushed, at, ended FROM pixie_runs r"
+        f" LEFT JOIN pixie_run_endings ON run_id = id WHERE {condition}"
+        " ORDER BY r.position DESC LIMIT %s",
+        [value, limit],
+    )
+    for row in rows:
+        row["ended"] = row["ended"] and RunEnded.model_validate_json(row["ended"])
+    return [Run(**row) for row in rows]

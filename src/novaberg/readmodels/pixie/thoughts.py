@@ -1,0 +1,128 @@
+"""What waits to be said, what is due, and how the gates last decided."""
+
+from dataclasses import dataclass
+from datetime import datetime, time
+from uuid import UUID
+from zoneinfo import ZoneInfo
+
+from novaberg.domain.events.pixie import (
+    FollowUpTarget,
+    Gate,
+    GateDecided,
+    PixieConfigured,
+    ThoughtFormed,
+)
+from novaberg.domain.periods import Precision
+from novaberg.domain.pixie.gates import IMPULSES_COUNT_FOR, LIFETIMES, MAX_WAITING, Thought
+from novaberg.domain.timeline import Entry
+from novaberg.eventstore.database import Queries
+from novaberg.readmodels import timeline
+from novaberg.readmodels.view import View
+
+# A reminder for a whole day, month or year comes in its first morning.
+MORNING = time(8)
+
+_KNOWN = "pair_ref = %(pair)s AND known_at <= %(known_at)s"
+
+
+@dataclass(frozen=True, slots=True)
+class Impulse:
+    id: UUID
+    thought: Thought
+    cosine: float | None
+
+
+@dataclass(frozen=True, slots=True)
+class FollowUp:
+    pair_ref: UUID
+    target: FollowUpTarget
+    target_id: UUID
+    due_at: datetime
+
+
+def waiting(view: View, now: datetime) -> list[Thought]:
+    """The newest first."""
+    rows = view.rows(
+        f"""
+        SELECT id, formed FROM thoughts t
+        JOIN unnest(%(kinds)s::text[], %(oldest)s::timestamptz[]) lasting(kind, oldest) USING (kind)
+        WHERE {_KNOWN} AND at > oldest AND at > %(earliest)s AND NOT EXISTS (
+            SELECT FROM retired_thoughts WHERE id = t.id AND known_at <= %(known_at)s
+        ) ORDER BY position DESC LIMIT %(limit)s
+        """,
+        kinds=list(LIFETIMES),
+        oldest=[now - lifetime for lifetime in LIFETIMES.values()],
+        earliest=now - max(LIFETIMES.values()),
+        limit=MAX_WAITING,
+    )
+    return [Thought(row["id"], ThoughtFormed.model_validate_json(row["formed"])) for row in rows]
+
+
+def impulse(view: View, impulse_id: UUID) -> Impulse | None:
+    rows = view.rows(
+        "SELECT t.id, t.formed, i.cosine FROM impulses i JOIN thoughts t ON t.id = i.thought_id"
+        " WHERE i.id = %(id)s",
+        id=impulse_id,
+    )
+    for row in rows:
+        thought = Thought(row["id"], ThoughtFormed.model_validate_json(row["formed"]))
+        return Impulse(impulse_id, thought, row["cosine"])
+    return None
+
+
+def impulses_since(view: View, position: int, now: datetime) -> int:
+    """Reminders that were asked for do not count."""
+    (row,) = view.rows(
+        "SELECT count(*) FROM impulses WHERE pair_ref = %(pair)s AND position > %(position)s"
+        " AND at > %(oldest)s AND cosine IS NOT NULL",
+        position=position,
+        oldest=now - IMPULSES_COUNT_FOR,
+    )
+    return int(row["count"])
+
+
+def last_gate(view: View) -> GateDecided | None:
+    rows = view.rows(
+        f"SELECT gate, at FROM gate_decisions WHERE {_KNOWN} ORDER BY position DESC LIMIT 1"
+    )
+    return GateDecided(**rows[0]) if rows else None
+
+
+def is_news(view: View, gate: Gate) -> bool:
+    last = last_gate(view)
+    return last is None or last.gate != gate
+
+
+def settings(view: View) -> PixieConfigured:
+    rows = view.rows(
+        f"SELECT proactive, quiet_from, quiet_until FROM pixie_settings WHERE {_KNOWN}"
+        " ORDER BY position DESC LIMIT 1"
+    )
+    return PixieConfigured(**rows[0]) if rows else PixieConfigured()
+
+
+def due_at(reminder: Entry) -> datetime:
+    if reminder.precision == Precision.MINUTE:
+        return reminder.starts_at
+    zone = ZoneInfo(reminder.zone)
+    return datetime.combine(reminder.starts_at.astimezone(zone).date(), MORNING, zone)
+
+
+def due_reminders(view: View, now: datetime) -> list[Entry]:
+    """Those that have not been given. Moving one makes it a new one."""
+    return [one for one in timeline.reminders_not_given(view, now) if due_at(one) <= now]
+
+
+def follow_ups(database: Queries, pair_ref: UUID | None, known_at: datetime) -> list[FollowUp]:
+    """Of one pair, or of all. The next one first."""
+    rows = database.rows(
+        """
+        SELECT * FROM (
+            SELECT DISTINCT ON (pair_ref, target_id) pair_ref, target, target_id, due_at
+            FROM follow_ups WHERE pair_ref = coalesce(%s, pair_ref) AND known_at <= %s
+            ORDER BY pair_ref, target_id, position DESC
+        ) latest WHERE due_at IS NOT NULL ORDER BY due_at, target_id
+        """,
+        [pair_ref, known_at],
+    )
+    return [FollowUp(**row) for row in rows]

@@ -1,0 +1,1 @@
+"""Pixie, the mind that works between conversations, and speaks first."""

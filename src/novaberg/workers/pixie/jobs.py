@@ -1,0 +1,112 @@
+"""Every periodic job."""
+
+from collections import Counter
+from collections.abc import Callable
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from novaberg.bootstrap import Backend
+from novaberg.commands.drafts import bookkeeping
+from novaberg.domain.events.living import Task
+from novaberg.domain.events.pixie import JobDone
+from novaberg.domain.identity import Pair
+from novaberg.ollama.connectors import Role
+from novaberg.readmodels.pixie import runs
+from novaberg.workers.character.distilling import distil
+from novaberg.workers.character.wondering import find_gaps, rate_qualities
+from novaberg.workers.living.daily import run_daily
+from novaberg.workers.living.promotion import PROMOTE, promote_next
+from novaberg.workers.pixie import reminders
+from novaberg.workers.pixie.job import Counts, Job
+from novaberg.workers.pixie.price_watch import watch_prices
+from novaberg.workers.services.library import way_back
+
+THE_INSTANCE = UUID(int=0)
+
+
+def _promote(backend: Backend, pair: Pair) -> Counts:
+    done: Counts = Counter()
+    # The chore's lock, as the chore promotes what was ingested.
+    with backend.database.lock(f"{PROMOTE.name}:{pair.ref}"):
+        while (entries := promote_next(backend, pair, Task.PROMOTE_CHAT)) is not None:
+            done["entries"] += entries
+    return done
+
+
+def _place_finds(backend: Backend, pair: Pair) -> Counts:
+    done: Counts = Counter()
+    while way_back.place_next(backend, pair):
+        done["finds"] += 1
+    return done
+
+
+def _daily(backend: Backend) -> Counts:
+    done = Counter({step.name: step.done for step in run_daily(backend)})
+    return done + Counter(price_findings=watch_prices(backend))
+
+
+def _always(backend: Backend) -> dict[UUID, datetime]:
+    return {THE_INSTANCE: runs.first_known(backend.database) or backend.clock()}
+
+
+def _on_the_character(
+    name: str, every: timedelta, priority: float, work: Callable[[Backend, Pair], Counts]
+) -> Job:
+    """Owed to each pair in whose chat something was worth keeping."""
+
+    def run(backend: Backend, pair: Pair) -> Counts:
+        through = runs.last_stir(backend.database, pair.ref)
+        done = work(backend, pair)
+        if through:
+            backend.record(pair, [bookkeeping(JobDone(job=name, through=through))])
+        return done
+
+    return Job(
+        name=name,
+        lane="model",
+        every=every,
+        priority=priority,
+        owed=lambda backend: runs.stirred(backend.database, name),
+        run=run,
+        needs=Role.ANALYSIS,
+    )
+
+
+JOBS = (
+    Job(
+        lane="cpu",
+        name="promotion",
+        every=timedelta(minutes=5),
+        priority=0.9,
+        owed=lambda backend: runs.awaiting_promotion(backend.database),
+        run=_promote,
+    ),
+    Job(
+        name="reminders",
+        lane="model",
+        every=reminders.SCAN_AGAIN_AFTER,
+        priority=0.5,
+        owed=reminders.owed,
+        run=reminders.scan,
+    ),
+    Job(
+        name="library",
+        lane="model",
+        every=timedelta(minutes=5),
+        priority=0.4,
+        owed=way_back.owed,
+        run=_place_finds,
+        needs=Role.ANALYSIS,
+    ),
+    _on_the_character("profiles", timedelta(minutes=10), 0.3, distil),
+    _on_the_character("gaps", timedelta(hours=8), 0.2, find_gaps),
+    _on_the_character("qualities", timedelta(hours=24), 0.2, rate_qualities),
+    Job(
+        lane="cpu",
+        name="daily",
+        every=timedelta(hours=24),
+        priority=0.2,
+        owed=_always,
+        run_for_all=_daily,
+    ),
+)

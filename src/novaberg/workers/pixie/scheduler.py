@@ -1,0 +1,232 @@
+"""Chooses a lane's next job, runs it, and keeps the record of that.
+
+A lane's advisory lock makes one run at a time among all workers. Unlike a lease it needs no
+renewing, and ends the moment its holder dies.
+"""
+
+import time
+from collections import Counter
+from collections.abc import Iterator
+from contextlib import contextmanager, nullcontext, suppress
+from dataclasses import dataclass, replace
+from datetime import datetime, timedelta
+from uuid import UUID
+
+from novaberg.bootstrap import Backend
+from novaberg.commands.drafts import bookkeeping
+from novaberg.commands.pixie import is_paused
+from novaberg.domain.errors import UnavailableError
+from novaberg.domain.events.pixie import Lane, Outcome, RunEnded, RunStarted
+from novaberg.domain.identity import Pair
+from novaberg.domain.pixie.orders import Order, aged
+from novaberg.eventstore.log import ErasedMeanwhileError
+from novaberg.ollama.errors import GaveWayError, ModelError
+from novaberg.ollama.gateway import without_chat_models
+from novaberg.readmodels.pixie import orders, runs
+from novaberg.workers.calls import a_turn_waits
+from novaberg.workers.faults import report
+from novaberg.workers.live import publish
+from novaberg.workers.pixie.abilities import refusal
+from novaberg.workers.pixie.handlers import HANDLERS
+from novaberg.workers.pixie.job import Counts, Job
+from novaberg.workers.pixie.jobs import JOBS
+
+CPU_TICK_S = 30.0
+CRASHED = "crashed"
+# A flush that has given way waits ten minutes for the turns.
+FLUSH_WAIT_S = 0.1
+FLUSH_WAITS = 6000
+
+
+@dataclass(frozen=True, slots=True)
+class Candidate:
+    name: str
+    priority: float
+    due_at: datetime
+    work: Job | Order
+
+
+@dataclass(frozen=True, slots=True)
+class Ending:
+    outcome: Outcome
+    counts: Counts
+    reason: str | None = None
+
+
+def tick_of(backend: Backend, lane: Lane) -> timedelta:
+    seconds = backend.settings.pixie_tick_s
+    return timedelta(seconds=seconds if lane == "model" else min(seconds, CPU_TICK_S))
+
+
+def tick(backend: Backend, lane: Lane) -> bool:
+    """Runs one job at most, and says whether it did."""
+    with _holding(backend, lane, wait=False) as held:
+        last, now = runs.last_in(backend.database, lane), backend.clock()
+        # Another worker has had this tick.
+        if not held or (last and timedelta() <= now - last.at < tick_of(backend, lane)):
+            return False
+        chosen = next((one for one in candidates(backend, lane) if one.due_at <= now), None)
+        if chosen is None or is_paused(backend, "jobs"):
+            return False
+        _run(backend, lane, chosen, flushed=False)
+        return True
+
+
+def flush(backend: Backend) -> dict[str, Counts]:
+    """Runs all that is pending, due or not, and paused or not. Returns each job's counts."""
+    totals: dict[str, Counts] = {}
+    done: set[str] = set()
+    for lane in reversed(runs.LANES):
+        with _holding(backend, lane, wait=True):
+            # An order leaves the list by its success or its third failure.
+            while chosen := _next_to_flush(backend, lane, done):
+                ending = _run(backend, lane, chosen, flushed=True)
+                if ending.outcome == "gave_way":
+                    _await_the_turns(backend)
+                elif isinstance(chosen.work, Job):
+                    done.add(chosen.name)
+                totals.setdefault(chosen.name, Counter()).update([ending.outcome], **ending.counts)
+    return totals
+
+
+def _next_to_flush(backend: Backend, lane: Lane, done: set[str]) -> Candidate | None:
+    """By their plain priorities, so that each job finds what the one before has made."""
+    pending = [
+        c for c in candidates(backend, lane) if isinstance(c.work, Order) or c.name not in done
+    ]
+    return max(
+        pending, key=lambda c: c.work.priority if isinstance(c.work, Job) else 1, default=None
+    )
+
+
+def _await_the_turns(backend: Backend) -> None:
+    for _ in range(FLUSH_WAITS):
+        if not a_turn_waits(backend):
+            return
+        time.sleep(FLUSH_WAIT_S)
+    raise UnavailableError("A turn keeps the model busy. Check /health, and flush again.")
+
+
+def candidates(backend: Backend, lane: Lane) -> list[Candidate]:
+    """All that has work, due or not, the highest priority first."""
+    now, found = backend.clock(), []
+    if lane == "model" and backend.choice.loading():
+        return []
+    for job in (job for job in JOBS if job.lane == lane and can_run(backend, job)):
+        if owed := job.owed(backend):
+            last, since = runs.last_of(backend.database, job.name), min(owed.values())
+            due_at = (max(since, last.at) if last else since) + job.every
+            priority = aged(job.priority, max(now - due_at, timedelta()))
+            found.append(Candidate(job.name, priority, due_at, job))
+    for order in orders.active(backend.database, now) if lane == "model" else ():
+        if not refusal(backend, order.placed.kind):
+            due_at = order.changed_at + tick_of(backend, lane)
+            found.append(Candidate(order.placed.kind, order.priority(now), due_at, order))
+    return sorted(found, key=lambda one: -one.priority)
+
+
+def can_run(backend: Backend, job: Job) -> bool:
+    return job.needs is None or backend.gateway.has(job.needs)
+
+
+@contextmanager
+def _holding(backend: Backend, lane: Lane, *, wait: bool) -> Iterator[bool]:
+    with backend.database.lock(f"pixie:{lane}", wait=wait) as held:
+        if held:
+            backend.projections.catch_up("pixie", "living", "library", "character")
+            _close_abandoned(backend, lane)
+        yield held
+
+
+def _close_abandoned(backend: Backend, lane: Lane) -> None:
+    """The lock was free, so whoever began that run is gone."""
+    if (last := runs.last_in(backend.database, lane)) and last.ended is None:
+        if last.order_id and (order := orders.by_id(backend.database, last.order_id)):
+            _fail(backend, order, CRASHED)
+        _end(backend, last.id, Ending("error", Counter(), "Its worker stopped before it ended."))
+
+
+def _run(backend: Backend, lane: Lane, chosen: Candidate, *, flushed: bool) -> Ending:
+    work = chosen.work
+    started = bookkeeping(
+        RunStarted(
+            lane=lane,
+            job=chosen.name,
+            order_id=work.id if isinstance(work, Order) else None,
+            priority=round(chosen.priority, 3),
+            flushed=flushed,
+            at=backend.clock(),
+        )
+    )
+    backend.record(backend.keys.instance(), [started])
+    with without_chat_models() if lane == "cpu" else nullcontext():
+        ending = _order(backend, work) if isinstance(work, Order) else _job(backend, work, flushed)
+    _end(backend, started.id, ending)
+    return ending
+
+
+def _end(backend: Backend, run_id: UUID, ending: Ending) -> None:
+    ended = RunEnded(
+        run_id=run_id,
+        outcome=ending.outcome,
+        reason=ending.reason,
+        counts=dict(+ending.counts),
+        at=backend.clock(),
+    )
+    backend.record(backend.keys.instance(), [replace(bookkeeping(ended), stream=run_id, version=2)])
+
+
+def _job(backend: Backend, job: Job, flushed: bool) -> Ending:
+    """One pair's failure does not keep the job from the others."""
+    counts: Counts = Counter()
+    reason = None
+    for ref in job.owed(backend):
+        if not flushed and is_paused(backend, "jobs"):
+            return Ending("gave_way", counts, "Pixie was paused.")
+        try:
+            if job.run_for_all:
+                counts += job.run_for_all(backend)
+            elif job.run and (pair := backend.keys.pair(ref)):
+                with _telling(backend, pair, job.name):
+                    counts += job.run(backend, pair)
+        except GaveWayError:
+            return Ending("gave_way", counts, "A turn was waiting.")
+        except ErasedMeanwhileError:
+            continue
+        except Exception as error:
+            reason = report(f"Pixie's job {job.name}", error)
+    if counts.keys() == {"failed"}:
+        reason = reason or "None of it succeeded."
+    return Ending("error" if reason else "done", counts, reason)
+
+
+def _order(backend: Backend, order: Order) -> Ending:
+    kind = order.placed.kind
+    try:
+        if (pair := backend.keys.pair(order.pair_ref)) is None:
+            raise ErasedMeanwhileError
+        with _telling(backend, pair, kind):
+            handled = HANDLERS[kind](backend, pair, order)
+            change = order.failed(handled.failure) if handled.failure else order.done()
+            backend.record(pair, [*handled.drafts, bookkeeping(change)])
+    except GaveWayError:
+        return Ending("gave_way", Counter(), "A turn was waiting.")
+    except Exception as error:
+        _fail(backend, order, error.code if isinstance(error, ModelError) else "fault")
+        return Ending("error", Counter(), report(f"Pixie's order {kind}", error))
+    return Ending("error" if handled.failure else "done", handled.counts, handled.failure)
+
+
+def _fail(backend: Backend, order: Order, reason: str) -> None:
+    with suppress(ErasedMeanwhileError):
+        if not order.is_done and (pair := backend.keys.pair(order.pair_ref)):
+            backend.record(pair, [bookkeeping(order.failed(reason))])
+
+
+@contextmanager
+def _telling(backend: Backend, pair: Pair, job: str) -> Iterator[None]:
+    publish(backend, pair.ref, {"type": "pixie", "job": job, "state": "begun"})
+    try:
+        yield
+    finally:
+        publish(backend, pair.ref, {"type": "pixie", "job": job, "state": "ended"})
