@@ -77,7 +77,7 @@ def test_a_model_rates_message_and_reply_in_one_call_each(start, model):
     app.remember("I am working on a model railway.")
 
     turn = app.chat(f"{news} {aside}", message_id="m1")
-    app.settle()
+    app.flush()
 
     assert sum(map(asks_for_salience, model.chat_requests)) == 2
     node = nodes(app)["Oswin broke his arm."]
@@ -93,10 +93,10 @@ def test_the_rules_stand_in_for_a_model_that_fails(start, model):
     app = start(connector="thinker")
     model.respond = rating_model("I see.", {BEES: [segment("Oswin likes wasps.", 0.1, "")]})
     app.chat(BEES)
-    app.settle()
+    app.flush()
     model.respond = lambda request: "{}"
     app.chat(BOAT)
-    app.settle()
+    app.flush()
 
     assert list(nodes(app)) == [BEES, BOAT]
     fallbacks = [rated["fallback"] for rated in payloads(app, "message.rated")]

@@ -96,6 +96,13 @@ class History:
         zone = self._random.choice(["Asia/Tokyo", "Europe/Berlin"])
         return self._app.http.put(f"/users/{self._user}/settings", json={"timezone": zone})
 
+    def do_shape_the_character(self):
+        self._app.http.patch(f"/character/{self._user}", json={"name": self._random.choice(PEOPLE)})
+        return self._app.send(f"/character/{self._user}/goals", text="Learn where they all live.")
+
+    def do_flush(self):
+        return self._app.send("/admin/pixie/flush")
+
     def do_keys(self):
         self._app.with_key(role="auditor", user_id=self._user).facts(self._user)
         self._app.send(f"/tokens/{self._user}", scope="calendar")

@@ -35,7 +35,8 @@ def test_live_and_rebuilt_tables_are_equal_after_a_random_history(
     history = History(app, clock, seed)
     history.live(45)
     history.do_keys(), history.do_enter(), history.do_chat(), history.use_every_service()
-    app.settle()
+    history.do_shape_the_character()
+    app.flush()
     live = read_tables(app)
 
     monkeypatch.setattr(batches, "EVENTS_PER_BATCH", batch)

@@ -44,7 +44,7 @@ def test_a_memory_adds_a_paragraph_that_goes_with_its_message(start, model, monk
     app.chat(MITES, user="without")
     for number, text in enumerate(PLACEMENTS):
         app.chat(text, message_id=f"m{number}")
-    app.settle()
+    app.flush()
 
     settled = payloads(app, "library.find_settled")
     assert sorted(one["problem"] or one["outcome"] for one in settled) == [

@@ -162,6 +162,7 @@ def ending_in_log(caller: Caller, accepted: Accepted) -> Notice | None:
         if isinstance(turn.ending, TurnFailed):
             return about | {
                 "type": "failure",
+                "origin": turn.ending.origin,
                 "code": turn.ending.code,
                 "detail": turn.ending.detail,
             }

@@ -133,7 +133,7 @@ def _appraise(
         end=start + len(text),
         rating=max(rating, OPINION) if states_fact else rating,
         text=text if words else "",
-        labels=Labels(topics=_topics([word for word in words if word not in speakers])),
+        labels=Labels(topics=topics_among([word for word in words if word not in speakers])),
         names=names,
     )
 
@@ -195,7 +195,7 @@ def _emphasised(rating: float, sentence: _Sentence) -> float:
     return min(1.0, round(rating + PER_EMPHASIS * sum(marks), 2))
 
 
-def _topics(words: list[str]) -> tuple[str, ...]:
+def topics_among(words: list[str]) -> tuple[str, ...]:
     """Long words are the rare and telling ones, in both languages."""
     distinct = [
         word
