@@ -1,4 +1,4 @@
-"""Scores the perception rules on the model-labelled batches: `python -m tests.character.labelled`."""
+"""Scores the perception rules on the labelled batches: `python -m tests.character.labelled`."""
 
 import sys
 from pathlib import Path

@@ -89,12 +89,10 @@ def test_what_was_not_read_is_marked():
     assert "emotion" in said("…").fallbacks
 
 
+CUE_WORDS = st.sampled_from(["i", "not", "but", "sad", ",", "?", "ich", "nicht", "so"])
+
+
 @drawing(max_examples=60)
-@given(
-    st.text()
-    | st.lists(st.sampled_from(["i", "not", "but", "sad", ",", "?", "ich", "nicht", "so"])).map(
-        " ".join
-    )
-)
+@given(st.text() | st.lists(CUE_WORDS).map(" ".join))
 def test_any_text_gets_a_reading(text):
     assert 0 < said(text).arousal < 1

@@ -1,7 +1,5 @@
 import json
 
-from novaberg.workers import chores
-from novaberg.workers.services.library import CHORES
 from tests.living.support import last_chat_prompt, payloads, rating_model, segment
 from tests.services.support import done
 from tests.support.tables import everything_as_text, read_tables, rebuilt_tables
@@ -34,9 +32,7 @@ def librarian(request):
     )
 
 
-def test_a_memory_adds_a_paragraph_that_goes_with_its_message(start, model, monkeypatch):
-    for chore in CHORES:
-        monkeypatch.setitem(chores.CHORES, chore.name, chore)
+def test_a_memory_adds_a_paragraph_that_goes_with_its_message(start, model):
     app, model.respond = start(connector="thinker"), librarian
     done(app, "library.put", name="Bees", content=f"{FIRST}\n\n{LAST}")
     done(app, "library.put", name="How it went", type="report", content="Bees winter together.")

@@ -20,6 +20,7 @@ class ScriptedProvider(ScriptedOllama):
         self.headers: list[dict[str, str]] = []
         self.counts_tokens = True
         self.owner = "library"
+        self.offers: list[Body] = []
         self.redirect_to: str | None = None
         self.raw_events: list[Event] | None = None
 
@@ -45,7 +46,8 @@ class _ProviderHandler(_Handler):
             return self._send({"object": "list", "data": models})
         if self.path.startswith("/v1/models/"):
             name = self.path.removeprefix("/v1/models/").removesuffix("/endpoints")
-            return self._send({"id": name}) if script.has(name) else self._no_model(name)
+            about = {"id": name, "data": {"endpoints": script.offers}}
+            return self._send(about) if script.has(name) else self._no_model(name)
         return super().do_GET()
 
     def do_POST(self) -> None:  # noqa: N802

@@ -32,7 +32,7 @@ def admin_key(settings: Settings) -> str:
     file = ensure_folder(settings.home) / _KEY_FILE
     with FileLock(f"{file}.lock"):
         if not file.exists() or not file.read_text().strip():
-            _write_privately(file, f"nb_{secrets.token_urlsafe(KEY_BYTES)}\n")
+            write_privately(file, f"nb_{secrets.token_urlsafe(KEY_BYTES)}\n")
         return file.read_text().strip()
 
 
@@ -40,7 +40,7 @@ def admin_key(settings: Settings) -> str:
 def announced(home: Path, server: RunningServer) -> Iterator[None]:
     """Let the client commands find this server while it runs."""
     file = ensure_folder(home) / _SERVER_FILE
-    _write_privately(file, server.model_dump_json())
+    write_privately(file, server.model_dump_json())
     try:
         yield
     finally:
@@ -55,7 +55,7 @@ def running_server(home: Path) -> RunningServer | None:
         return None
 
 
-def _write_privately(file: Path, text: str) -> None:
+def write_privately(file: Path, text: str) -> None:
     draft = file.with_suffix(f".{os.getpid()}")
     draft.touch(mode=0o600)
     draft.write_text(text)

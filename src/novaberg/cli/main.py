@@ -22,6 +22,7 @@ from novaberg.cli import (
     transfer,
 )
 from novaberg.cli.importing.command import import_
+from novaberg.cli.matrix import command as matrix
 from novaberg.domain.errors import NovabergError
 from novaberg.settings import load_settings
 
@@ -111,6 +112,7 @@ for name, group in (
     ("character", character),
     ("keys", keys),
     ("jobs", jobs),
+    ("matrix", matrix),
     ("models", models),
     ("pixie", pixie),
     ("services", services),

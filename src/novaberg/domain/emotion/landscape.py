@@ -5,6 +5,7 @@ from dataclasses import astuple, dataclass
 from statistics import fmean
 
 from novaberg.domain.curves import Points, clamp, through
+from novaberg.domain.emotion.gate import ALWAYS_EMOTIONAL
 from novaberg.domain.emotion.mood import State
 from novaberg.domain.emotion.octagon import group_of
 from novaberg.domain.emotion.tables import CLUSTERS, WILL, Cluster
@@ -57,10 +58,14 @@ def lead(
 
 
 def axes_of(character: State, room: Room, lead: float | None) -> Axes:
-    """The resting arousal is a fallback, and so no sign of energy."""
+    """The resting arousal is a fallback, and so no sign of energy.
+
+    Neither is grief, however strong: it would turn a condolence into a quarrel.
+    """
     is_measured = character.is_fresh or bool(character.feelings)
+    grieves = character.emotion in ALWAYS_EMOTIONAL
     return Axes(
-        energetic=is_measured and character.arousal >= HIGH_FROM,
+        energetic=is_measured and not grieves and character.arousal >= HIGH_FROM,
         rising=character.trend.vector in RISING,
         near=room.nearness >= HIGH_FROM,
         pleasant=character.emotion == "neutral" or group_of(character.emotion) == "positive",

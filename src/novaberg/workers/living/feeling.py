@@ -39,7 +39,7 @@ def drives_of(view: View, message: Message, turn_id: UUID) -> Drives:
 
 
 def labelled(segment: Appraisal, rating: Rating) -> Appraisal:
-    """With what the rules perceive in it."""
+    """With what the rules perceive in it. What moves the person weighs at least its arousal."""
     message = rating.message
     words = message.text[segment.start : segment.end]
     is_whole = rating.perceived and words == message.text
@@ -49,7 +49,9 @@ def labelled(segment: Appraisal, rating: Rating) -> Appraisal:
         else perceive(words, message.role)
     )
     labels = felt.model_dump(include={"emotion", "arousal", "mode", "intentions"})
-    return replace(segment, labels=segment.labels.model_copy(update=labels))
+    is_moved = message.role == "user" and felt.emotion != "neutral" and felt.tone == "empathic"
+    weight = max(segment.rating, felt.arousal) if is_moved and segment.text else segment.rating
+    return replace(segment, rating=weight, labels=segment.labels.model_copy(update=labels))
 
 
 def with_feeling(backend: Backend, pair: Pair, ratings: Sequence[Rating]) -> list[Rating]:

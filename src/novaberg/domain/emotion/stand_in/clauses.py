@@ -8,7 +8,8 @@ from novaberg.domain.emotion.stand_in.lexicon import Lexicon
 from novaberg.domain.text.words import split_words
 
 _SENTENCE = re.compile(r"[^.!?\n。！？]+[.!?。！？]*")
-_PAUSE = re.compile(r"[,;:()–—]| - ")
+# The "no" of "oh no" and "no I'm sad" denies nothing after it.
+_PAUSE = re.compile(r"[,;:()–—]| - |(?<=\boh no) |(?<=\bno) (?=i\b)", re.IGNORECASE)
 _QUOTED = re.compile(r"[\"„“«][^\"„“”«»\n]{0,200}[\"“”»]")
 _SHOUTED = re.compile(r"\b[A-ZÄÖÜ]{2,}\W+[A-ZÄÖÜ]{3,}\b|\b[A-ZÄÖÜ]{6,}\b")
 _SMILEYS = {":)": "🙂", ":-)": "🙂", ":(": "🙁", ":-(": "🙁", ":D": "😀", "<3": "❤"}

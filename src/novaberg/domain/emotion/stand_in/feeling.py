@@ -1,7 +1,7 @@
 """Which feeling a message shows: the speaker's own, as it is now, and not one that is denied."""
 
 import re
-from collections import Counter
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
@@ -64,8 +64,8 @@ def feeling_in(clauses: Sequence[Clause], observer: Observer, lexicon: Lexicon) 
     if not shown:
         return Felt("neutral", _rounded(CALM + max(map(_emphasis, clauses), default=0)))
     # Two bad feelings together outweigh one good one.
-    groups: Counter[str] = Counter()
-    emotions: Counter[Emotion] = Counter()
+    groups: dict[str, float] = defaultdict(float)
+    emotions: dict[Emotion, float] = defaultdict(float)
     for one in shown:
         groups[group_of(one.emotion)] += one.weight
         emotions[one.emotion] += one.weight

@@ -48,9 +48,9 @@ class Phrases(Generic[Label]):
     def find(self, words: Sequence[str]) -> Iterator[Found[Label]]:
         for start, word in enumerate(words):
             for label, opens, slots in self._by_start.get(word[:KEY_LETTERS], ()):
-                if slots[0].takes(word) and not (opens and start):
-                    if places := _places(slots, words, start):
-                        yield Found(label, places)
+                begins = slots[0].takes(word) and not (opens and start)
+                if begins and (places := _places(slots, words, start)):
+                    yield Found(label, places)
 
 
 def _slots(phrase: str) -> Iterator[_Slot]:

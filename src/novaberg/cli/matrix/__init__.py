@@ -1,0 +1,1 @@
+"""The Matrix channel: an application service that is a client of the WebSocket."""

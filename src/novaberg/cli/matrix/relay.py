@@ -1,0 +1,166 @@
+"""Carries one pair's talk between its room and its WebSocket, across outages of either."""
+
+import asyncio
+import json
+import logging
+from collections import deque
+from collections.abc import Awaitable, Callable
+from contextlib import suppress
+from functools import partial
+from http import HTTPStatus
+from uuid import uuid4
+
+from mautrix.errors import MatrixConnectionError, MatrixError, MatrixRequestError
+from websockets.asyncio.client import ClientConnection, connect
+from websockets.exceptions import WebSocketException
+
+from novaberg.cli.client import Client, Json
+from novaberg.cli.matrix.config import short_hash
+from novaberg.cli.matrix.room import ECHO, Room
+from novaberg.domain.errors import NovabergError
+from novaberg.domain.text.language import detect_language
+
+RETRY_AFTER_S = 2.0
+NEVER_TAKEN = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
+AWAY = {
+    "en": "Novaberg cannot be reached. Your message is kept, and is answered once it is back.",
+    "de": "Novaberg ist nicht erreichbar. Deine Nachricht bleibt und wird danach beantwortet.",
+}
+ENCRYPTED = "This room is encrypted, so Novaberg cannot read it. Unlink and link again."
+
+logger = logging.getLogger(__name__)
+
+
+class Relay:
+    def __init__(self, room: Room) -> None:
+        self.room = room
+        self._woken = asyncio.Event()
+        self._outbox: deque[Callable[[], Awaitable[None]]] = deque()
+        # The socket answers each frame in turn, and a refusal does not name its message.
+        self._awaiting_receipt: deque[str] = deque()
+        self._told_away: str | None = None
+        self._last_news: str | None = None
+
+    def take(self, event: Json) -> None:
+        """An event of this room. What needs an answer is on disk when this returns."""
+        content, state = event.get("content"), self.room.state
+        if event.get("sender") != self.room.link.matrix_id or not isinstance(content, dict):
+            return
+        if event.get("type") == "m.room.encrypted":
+            self._outbox.append(partial(self.room.say, ENCRYPTED, uuid4().hex, notice=True))
+        is_text = event.get("type") == "m.room.message" and content.get("msgtype") == "m.text"
+        is_new = ECHO not in content and "m.new_content" not in content
+        event_id = event.get("event_id")
+        if is_text and is_new and isinstance(event_id, str) and event_id not in state.unanswered:
+            state.unanswered.append(event_id)
+            self.room.save()
+        self._woken.set()
+
+    async def run(self) -> None:
+        """It leaves the socket while the homeserver is away, so that Pixie keeps its messages."""
+        while True:
+            try:
+                await self._flush()
+                await self._while_connected()
+            except MatrixError as error:
+                self._report(_explained(error))
+            except (NovabergError, OSError, WebSocketException):
+                self._report("Novaberg cannot be reached, or refuses the key. Is it running?")
+                with suppress(MatrixError, TimeoutError):
+                    await self._say_it_is_away()
+            await asyncio.sleep(RETRY_AFTER_S)
+
+    async def _while_connected(self) -> None:
+        link, client = self.room.link, Client()
+        ask = partial(client.call, "GET", "character", link.user, character_id=link.character)
+        await self.room.open((await asyncio.to_thread(ask))["name"])
+        url, headers = client.socket(link.user, link.character)
+        async with connect(url, additional_headers=headers, proxy=None, max_size=None) as socket:
+            self._report("Connected.")
+            self._awaiting_receipt.clear()
+            tasks = [asyncio.create_task(job(socket)) for job in (self._pass_on, self._listen)]
+            try:
+                ended, _ = await asyncio.wait(tasks, return_when=asyncio.FIRST_COMPLETED)
+                ended.pop().result()
+            finally:
+                for task in tasks:
+                    task.cancel()
+
+    async def _pass_on(self, socket: ClientConnection) -> None:
+        """After an outage it sends all that is unanswered again, and gets the first outcome."""
+        sent: set[str] = set()
+        while True:
+            self._woken.clear()
+            await self._flush()
+            sent &= set(self.room.state.unanswered)
+            for event_id in [one for one in self.room.state.unanswered if one not in sent]:
+                sent.add(event_id)
+                if text := await self.room.text_of(event_id):
+                    self._awaiting_receipt.append(message_id := _message_id(event_id))
+                    await socket.send(json.dumps({"prompt": text, "message_id": message_id}))
+                else:
+                    await self._settle([_message_id(event_id)])
+            await self._woken.wait()
+
+    async def _listen(self, socket: ClientConnection) -> None:
+        async for frame in socket:
+            notice, room = json.loads(frame), self.room
+            kind, answered = notice["type"], notice.get("message_ids", [])
+            if kind in ("accepted", "error"):
+                answered = [self._awaiting_receipt.popleft()]
+            if kind == "message" and not notice["message_id"].startswith("matrix-"):
+                txn_id = short_hash(notice["message_id"])
+                self._outbox.append(partial(room.repeat, notice["text"], txn_id))
+            elif kind == "reply":
+                txn_id = f"{notice['turn_id']}-{notice['position']}"
+                self._outbox.append(partial(room.say, notice["reply"], txn_id))
+            elif kind in ("failure", "error") and answered:
+                txn_id = f"{kind}-{short_hash(answered[0])}"
+                self._outbox.append(partial(room.say, notice["detail"], txn_id, notice=True))
+            if kind in ("reply", "failure", "error"):
+                self._outbox.append(partial(self._settle, answered))
+            self._woken.set()
+
+    async def _flush(self) -> None:
+        """What fails stays first in line, unless the homeserver would never take it."""
+        while self._outbox:
+            try:
+                await self._outbox[0]()
+            except MatrixRequestError as error:
+                if error.http_status not in NEVER_TAKEN:
+                    raise
+                self._report(_explained(error))
+            self._outbox.popleft()
+
+    async def _settle(self, message_ids: list[str]) -> None:
+        state = self.room.state
+        state.unanswered = [one for one in state.unanswered if _message_id(one) not in message_ids]
+        self.room.save()
+
+    async def _say_it_is_away(self) -> None:
+        """Once for the messages that wait together."""
+        first = next(iter(self.room.state.unanswered), None)
+        if first and first != self._told_away:
+            language = detect_language(await self.room.text_of(first) or "") or "en"
+            await self.room.say(AWAY[language], f"away-{short_hash(first)}", notice=True)
+            self._told_away = first
+
+    def _report(self, news: str) -> None:
+        if news != self._last_news:
+            logger.warning(
+                "%s with %s: %s", self.room.link.matrix_id, self.room.link.character, news
+            )
+        self._last_news = news
+
+
+def _message_id(event_id: str) -> str:
+    return f"matrix-{short_hash(event_id)}"
+
+
+def _explained(error: MatrixError) -> str:
+    if isinstance(error, MatrixConnectionError):
+        return "The homeserver cannot be reached. Check it, and its address."
+    return (
+        f"The homeserver refused ({getattr(error, 'errcode', None) or type(error).__name__}). "
+        "Check that it has the current registration.yaml, and that the account exists."
+    )

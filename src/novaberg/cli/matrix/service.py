@@ -1,0 +1,79 @@
+"""The application service's one route, and the relays behind it."""
+
+import asyncio
+import logging
+from collections import deque
+from collections.abc import Sequence
+from contextlib import suppress
+from hmac import compare_digest
+from pathlib import Path
+from urllib.parse import urlsplit
+
+from aiohttp import ClientSession, ClientTimeout, web
+
+from novaberg.cli.matrix.config import Config
+from novaberg.cli.matrix.relay import Relay
+from novaberg.cli.matrix.room import Room
+from novaberg.domain.errors import SetupError
+
+# An older one that comes again is harmless: the intake knows its messages by their ids.
+REMEMBERED_TRANSACTIONS = 1000
+MAX_TRANSACTION_BYTES = 16 * 2**20
+HOMESERVER_TIMEOUT_S = 30
+
+
+class Transactions:
+    """mautrix has this route too, but it logs the events that it cannot read, with their text."""
+
+    def __init__(self, token: str, relays: Sequence[Relay]) -> None:
+        self._token, self._relays = token, relays
+        self._seen: deque[str] = deque(maxlen=REMEMBERED_TRANSACTIONS)
+
+    async def put(self, request: web.Request) -> web.Response:
+        """Whatever is skipped gets 200 too, or the homeserver would send it for ever."""
+        given = request.headers.get("Authorization", "").removeprefix("Bearer ")
+        given = given or request.query.get("access_token", "")
+        if not self._token or not compare_digest(ascii(given), ascii(self._token)):
+            refusal = {
+                "errcode": "M_FORBIDDEN",
+                "error": "This is not the registration's hs_token.",
+            }
+            return web.json_response(refusal, status=403)
+        if (txn_id := request.match_info["txn_id"]) not in self._seen:
+            rooms = {relay.room.state.room_id: relay for relay in self._relays}
+            for event in await _events(request):
+                if isinstance(room_id := event.get("room_id"), str) and room_id in rooms:
+                    rooms[room_id].take(event)
+            self._seen.append(txn_id)
+        return web.json_response({})
+
+
+async def _events(request: web.Request) -> list[dict[str, object]]:
+    with suppress(ValueError, RecursionError, KeyError, TypeError):
+        return [event for event in (await request.json())["events"] if isinstance(event, dict)]
+    return []
+
+
+async def serve(home: Path, config: Config, host: str | None) -> None:
+    """Until it is cancelled."""
+    # At its lower levels it logs whole messages.
+    logging.getLogger("mau").setLevel(logging.WARNING)
+    address = urlsplit(config.url)
+    async with ClientSession(timeout=ClientTimeout(total=HOMESERVER_TIMEOUT_S)) as session:
+        relays = [Relay(Room(home, config, link, session)) for link in config.links]
+        app = web.Application(client_max_size=MAX_TRANSACTION_BYTES)
+        route = Transactions(config.hs_token, relays).put
+        app.router.add_put("/_matrix/app/v1/transactions/{txn_id}", route)
+        runner = web.AppRunner(app, access_log=None)
+        await runner.setup()
+        try:
+            await web.TCPSite(runner, host or address.hostname, address.port).start()
+        except OSError as error:
+            raise SetupError(
+                f"Cannot listen at {config.url} ({error.strerror}). Stop what does, or link with "
+                "another --url."
+            ) from None
+        try:
+            await asyncio.gather(*(relay.run() for relay in relays))
+        finally:
+            await runner.cleanup()
