@@ -8,6 +8,8 @@ from novaberg.domain.emotion.mood import Detail, Reading
 from novaberg.domain.events.emotion import Perception
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
+GRIEF = "My old dog Rufus died today and I'm heartbroken!"
+SYMPATHY = "I'm heartbroken too, I will miss your dear old dog Rufus so much!"
 
 
 def days(count):

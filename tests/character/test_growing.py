@@ -5,7 +5,7 @@ import json
 import pytest
 
 from novaberg.domain.character.tables import WHEELS
-from tests.character.support import Mind, added, direction
+from tests.character.support import GRIEF, SYMPATHY, Mind, added, direction
 from tests.living.support import last_chat_prompt, segment
 from tests.support.tables import everything_as_text, read_tables, rebuilt_tables
 
@@ -14,8 +14,6 @@ PORTRAIT = {
     "text": 'A beekeeper who says "my great passion". She also says "I hate wasps". Zibble.',
     "quotes": ["love my bees", "never said"],
 }
-GRIEF = "My old dog Rufus died today and I'm heartbroken!"
-SYMPATHY = "I'm heartbroken too, I will miss your dear old dog Rufus so much!"
 MUSIC = "I played my first cello concert and I'm overjoyed!"
 DELIGHT = "I'm overjoyed, I love hearing about your cello music so much!"
 

@@ -13,6 +13,10 @@ from pathlib import Path
 import psycopg
 
 from novaberg.eventstore.backup.manifest import KEPT_TABLES
+from novaberg.domain.character.tables import WHEELS
+from tests.character.support import GRIEF, SYMPATHY
+from tests.pixie.support import QUESTION, gate, researcher, switch
+from tests.services.web_support import FakeWeb
 from tests.services.support import done
 from tests.support.clock import Clock
 from tests.support.instance import Instance
@@ -37,6 +41,10 @@ def answers(app):
         "directives": app.get("/directives/tova")["directives"],
         "library": app.get("/library/tova/Bees")["content"],
         "roots": app.get("/roots/tova")["roots"],
+        "readings": app.get("/emotionen/tova/history")["readings"],
+        "character": app.get("/character/tova", known_at=LATER),
+        "praegung": app.get("/praegung/tova", known_at=LATER),
+        "orders": app.get("/pixie/tova/orders", known_at=LATER)["orders"],
         "erased": app.recalled("secret", user="ove"),
     }
 
@@ -91,6 +99,7 @@ def _live(app, model, clock):
     )
     app.delete(f"/tokens/tova/{app.post('/tokens/tova', scope='calendar')['id']}")
     _act(app)
+    _feel(app, model, clock)
     app.remember("A secret.", user="ove")
     app.delete("/admin/users/ove")
     app.settle()
@@ -119,6 +128,43 @@ def _act(app):
     done(app, "files.restore_root")
 
 
+def _feel(app, model, clock):
+    app.http.put("/admin/characters/ada", json={"name": "Ada", "identity": "A dry wit."})
+    app.http.patch("/character/tova", json={"pronouns": "she/her", "mechanisms": {"style": False}})
+    goal = app.post("/character/tova/goals", text="Learn about bees.")["id"]
+    app.http.put(f"/character/tova/goals/{goal}", json={"motivation": 0.9})
+    app.http.put("/pixie/tova/settings", json={"quiet_from": "22:00", "quiet_until": "07:00"})
+    lena = {"target": "entity", "target_id": app.entity("Lena")["id"], "when": "tomorrow"}
+    app.http.put("/pixie/tova/follow-ups", json=lena)
+    app.post("/timeline/tova", title="Tea", when="today at 23:00", type="reminder")
+    for _ in range(2):
+        model.script(SYMPATHY)
+        app.chat(GRIEF)
+        app.flush()
+        clock.advance(days=1)
+    app.chat("yeah")
+    switch(app, "pause"), gate(app), switch(app, "resume")
+    for _ in ("the reminder", "a thought"):
+        clock.advance(seconds=31)
+        gate(app)
+
+
+def _think(app, model, web):
+    """With an analysis model."""
+    spokes = {name: dict.fromkeys(wheel.weights, 0.5) for name, wheel in WHEELS.items()}
+    researcher(
+        model,
+        web,
+        Portrait={"text": "Fond of Lena.", "quotes": ["Lena"]},
+        LongGoals={"goals": ["Keep Tova company."]},
+        RegardWheel=spokes["regard"],
+        InitiativeWheel=spokes["initiative"],
+        AdjacentTopics={"topics": ["squid"]},
+    )
+    app.chat(QUESTION)
+    app.flush()
+
+
 def _write(number):
     clock = Clock()
     with (
@@ -126,6 +172,7 @@ def _write(number):
         tempfile.TemporaryDirectory() as files,
         running_servers(Path(folder)) as servers,
         ScriptedOllama() as model,
+        FakeWeb() as web,
     ):
         model.respond = lambda request: "{}" if "format" in request else "Lena lives in Hamburg."
         url = servers.new_database()
@@ -134,6 +181,10 @@ def _write(number):
         app = Instance(servers, model, clock, Path(folder), **settings)
         try:
             _live(app, model, clock)
+            app.stop()
+            settings |= {"connector": "thinker"} | web.settings()
+            app = Instance(servers, model, clock, Path(folder), **settings)
+            _think(app, model, web)
             sample = {
                 "answers": answers(app),
                 "head": app.get("/audit/verify")["head"],

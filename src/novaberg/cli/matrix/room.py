@@ -11,6 +11,7 @@ from mautrix.api import Path as ApiPath
 from mautrix.client import ClientAPI
 from mautrix.errors import MNotFound, MUserInUse
 from mautrix.types import (
+    JSON,
     EventID,
     EventType,
     MessageEvent,
@@ -91,7 +92,7 @@ class Room:
         return None
 
     async def _send(self, sender: ClientAPI, content: dict[str, Any], txn_id: str) -> None:
-        message = TextMessageEventContent.deserialize(content)
+        message = TextMessageEventContent.deserialize(JSON(content))
         await sender.send_message_event(self._id, EventType.ROOM_MESSAGE, message, txn_id)
 
     @property
