@@ -15,9 +15,11 @@ from tests.support.tables import everything_as_text
 # Every route that names no user and is not for admins alone. Whatever else is added is refused.
 FOR_USERS = {"POST /chat", "POST /chat/stream", "GET /canon", "GET /me", "GET /audit/access"}
 FOR_USERS |= {"POST /v1/chat/completions", "GET /v1/models", "GET /v1/models/{model:path}"}
-FOR_USERS |= {"POST /mcp", "GET /services", "GET /characters"}
+FOR_USERS |= {"POST /mcp"}
 FOR_AUDITORS = {"GET /canon", "GET /me", "GET /audit/access", "GET /audit/verify", "POST /mcp"}
-FOR_AUDITORS |= {"GET /services", "GET /characters"}
+FOR_ALL = {"GET /services", "GET /characters", "GET /pairs", "GET /audit/types"}
+FOR_USERS |= FOR_ALL
+FOR_AUDITORS |= FOR_ALL
 
 
 def every_route(app):

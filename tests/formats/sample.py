@@ -12,12 +12,12 @@ from pathlib import Path
 
 import psycopg
 
-from novaberg.eventstore.backup.manifest import KEPT_TABLES
 from novaberg.domain.character.tables import WHEELS
+from novaberg.eventstore.backup.manifest import KEPT_TABLES
 from tests.character.support import GRIEF, SYMPATHY
 from tests.pixie.support import QUESTION, gate, researcher, switch
-from tests.services.web_support import FakeWeb
 from tests.services.support import done
+from tests.services.web_support import FakeWeb
 from tests.support.clock import Clock
 from tests.support.instance import Instance
 from tests.support.scripted_ollama import Answer, ScriptedOllama

@@ -5,11 +5,11 @@ import zipfile
 from datetime import datetime
 from zoneinfo import ZoneInfo
 
-from novaberg.cli.importing.chats import import_chats
-from novaberg.cli.importing.options import Options
-from novaberg.cli.importing.report import Report
-from novaberg.cli.importing.times.borrowing import microseconds
 from novaberg.domain.errors import InvalidInputError
+from novaberg.importing.chats import import_chats
+from novaberg.importing.options import Options
+from novaberg.importing.report import Report
+from novaberg.importing.times.borrowing import microseconds
 
 MARCH_1 = 1_709_280_900  # 2024-03-01 09:15 in Berlin
 

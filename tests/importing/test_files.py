@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from novaberg.cli.importing.files import json_cursor, json_records, text
+from novaberg.importing.files import json_cursor, json_records, text
 from tests.importing.support import EXPORTS, as_bytes, chatgpt, json_lines, plain_rows, reasons
 
 TALK = ("Grüße 😀", "A long one, " * 20 + "\\ too", "ok")

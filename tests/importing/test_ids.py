@@ -2,8 +2,8 @@ import json
 
 import pytest
 
-from novaberg.cli.importing import sending
 from novaberg.domain.errors import UnavailableError
+from novaberg.importing import sending
 from tests.importing.support import EXPORTS, claude, plain_rows
 
 

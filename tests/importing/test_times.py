@@ -1,6 +1,6 @@
 import pytest
 
-from novaberg.cli.importing.times.stamps import UnreadableTimeError, read_stamp
+from novaberg.importing.times.stamps import UnreadableTimeError, read_stamp
 from tests.importing.support import MARCH_1, chatgpt
 
 SPELLINGS = {

@@ -3,7 +3,7 @@ import re
 
 import pytest
 
-from novaberg.cli.importing import own_export
+from novaberg.importing import own_export
 from tests.operations.history import History
 from tests.operations.support import texts_said
 from tests.support.api import assert_problem

@@ -9,6 +9,7 @@ from anyio import to_thread
 from fastapi import Depends, FastAPI
 from fastapi.openapi.utils import get_openapi
 
+from novaberg.api.console import add_console
 from novaberg.api.gate import OPEN_PATHS, Gate
 from novaberg.api.hub import Hub
 from novaberg.api.problems import MEDIA_TYPE, OPENAI_PREFIX, OpenAIProblem, Problem, handle_problems
@@ -39,6 +40,7 @@ from novaberg.api.routes import (
     services,
     timeline,
     transfer,
+    upload,
     websocket,
 )
 from novaberg.bootstrap import Backend
@@ -87,6 +89,7 @@ ROUTES = (
     keys,
     jobs,
     transfer,
+    upload,
 )
 
 
@@ -110,6 +113,7 @@ def create_app(backend: Backend, admin_key: str) -> FastAPI:
     app.state.queues = Queues(backend)
     for module in ROUTES:
         app.include_router(module.router)
+    add_console(app)
     handle_problems(app)
     app.add_middleware(Gate, backend=backend, admin_key=admin_key)
     app.openapi = lambda: _describe(app)  # type: ignore[method-assign]

@@ -9,6 +9,7 @@ from pydantic import AfterValidator, BaseModel, BeforeValidator, Field
 from novaberg.domain.errors import InvalidInputError, NotFoundError
 from novaberg.domain.facts.names import ME
 from novaberg.domain.identity import MAX_ID_CHARACTERS, MAX_MESSAGE_CHARACTERS, check_id, storable
+from novaberg.readmodels.view import END_OF_LOG
 
 ME_ID = "me"
 DEFAULT_PAGE = 1000
@@ -91,6 +92,6 @@ def bad_cursor() -> InvalidInputError:
 
 def number_after(after: str | None) -> int:
     """For a cursor that is a position or a count."""
-    if after is not None and not (after.isascii() and after.isdigit() and int(after) < 1 << 62):
+    if after is not None and not (after.isascii() and after.isdigit() and int(after) < END_OF_LOG):
         raise bad_cursor()
     return int(after or 0)

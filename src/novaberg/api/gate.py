@@ -10,16 +10,20 @@ from starlette.exceptions import HTTPException
 from starlette.requests import HTTPConnection
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from novaberg.api import console
 from novaberg.api.grants import FIRST_ADMIN, Grant, count_request, grant_of_key, is_first_admin
 from novaberg.api.problems import ProblemError, respond
 from novaberg.bootstrap import Backend
 
 MAX_REQUEST_BYTES = 16 << 20
-OPEN_PATHS = frozenset({"/health", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/redoc"})
+OPEN_PATHS = frozenset(
+    {"/", "/health", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/redoc"}
+)
 # These routes check a URL token themselves where there is no key.
 TOKEN_PATHS = re.compile(r"/ws/[^/]+|/timeline/[^/]+/calendar\.ics")
-
-_TOO_LARGE = f"The request is larger than {MAX_REQUEST_BYTES >> 20} MiB. Send it in parts."
+# Its body goes to disk as it comes.
+UPLOAD_PATH = re.compile(r"/admin/users/[^/]+/upload")
+MAX_UPLOAD_BYTES = 2 << 30
 
 
 class Gate:
@@ -36,13 +40,15 @@ class Gate:
             return
         started = False
         received = 0
+        limit = MAX_UPLOAD_BYTES if UPLOAD_PATH.fullmatch(scope["path"]) else MAX_REQUEST_BYTES
+        too_large = f"The request is larger than {limit >> 20} MiB. Send it in parts."
 
         async def counted() -> Message:
             nonlocal received
             message = await receive()
             received += len(message.get("body", b""))
-            if received > MAX_REQUEST_BYTES:
-                raise HTTPException(413, _TOO_LARGE)
+            if received > limit:
+                raise HTTPException(413, too_large)
             return message
 
         async def noted(message: Message) -> None:
@@ -53,8 +59,8 @@ class Gate:
         try:
             connection = HTTPConnection(scope)
             connection.state.grant = await self._grant(connection)
-            if int(connection.headers.get("content-length", 0)) > MAX_REQUEST_BYTES:
-                raise ProblemError(413, _TOO_LARGE)
+            if int(connection.headers.get("content-length", 0)) > limit:
+                raise ProblemError(413, too_large)
             await self._app(scope, counted, noted)
         except Exception as error:
             # Caught here, or the server would log the error's message.
@@ -64,7 +70,7 @@ class Gate:
 
     async def _grant(self, connection: HTTPConnection) -> Grant | None:
         path = connection.scope["path"]
-        if path in OPEN_PATHS:
+        if path in OPEN_PATHS or path.startswith(console.PREFIX):
             return None
         if "token" in connection.query_params and TOKEN_PATHS.fullmatch(path):
             return None

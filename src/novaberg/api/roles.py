@@ -26,6 +26,8 @@ _OPENED: Mapping[tuple[str, str], tuple[KeyRole, ...]] = {
     ("GET", "/characters"): ("user", "auditor"),
     ("GET", "/canon"): ("user", "auditor"),
     ("GET", "/me"): ("user", "auditor"),
+    ("GET", "/pairs"): ("user", "auditor"),
+    ("GET", "/audit/types"): ("user", "auditor"),
     ("GET", "/audit/verify"): ("auditor",),
     ("GET", "/audit/access"): ("user", "auditor"),
 }

@@ -12,8 +12,9 @@ from rich.console import Console
 
 from novaberg.cli.client import AsJson, Character, Client, Json, RefusedError, User
 from novaberg.cli.listening import listening
-from novaberg.cli.output import plain, print_json
+from novaberg.cli.output import print_json
 from novaberg.domain.identity import DEFAULT_CHARACTER
+from novaberg.domain.text.display import plain
 
 WHILE_LOADING_ASK_EVERY_S = 1.0
 PROMPT = "you> "

@@ -5,7 +5,7 @@ import json
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Annotated, Any
-from urllib.parse import quote
+from urllib.parse import quote, urlencode
 
 import httpx
 import typer
@@ -65,7 +65,7 @@ class Client:
         key = given.get_secret_value() if given else server.key if server else None
         if key is None:
             raise SetupError("NOVABERG_URL is set without a key. Set NOVABERG_KEY too.")
-        self.url, self.is_local = url, server is not None
+        self.url, self.is_local, self._key = url, server is not None, key
         self._http = httpx.Client(
             base_url=url,
             headers={"Authorization": f"Bearer {key}"},
@@ -95,6 +95,10 @@ class Client:
         user, character = (quote(one, safe="", errors="replace") for one in (user, character))
         url = f"ws{self.url.removeprefix('http').rstrip('/')}/ws/{user}?character_id={character}"
         return url, {"Authorization": self._http.headers["Authorization"]}
+
+    def console_link(self, **shown: str) -> str:
+        """It signs in with this client's key."""
+        return f"{self.url.rstrip('/')}/#{urlencode({'key': self._key, **shown})}"
 
     def health(self) -> Json:
         """It describes the server whatever its status."""

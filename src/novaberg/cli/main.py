@@ -21,6 +21,7 @@ from novaberg.cli import (
     services,
     transfer,
 )
+from novaberg.cli.demo.command import demo
 from novaberg.cli.importing.command import import_
 from novaberg.cli.matrix import command as matrix
 from novaberg.domain.errors import NovabergError
@@ -104,6 +105,7 @@ for command in (
     transfer.restore,
     transfer.export,
     mcp.mcp,
+    demo,
 ):
     app.command()(command)
 app.command("import")(import_)

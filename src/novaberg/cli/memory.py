@@ -8,9 +8,10 @@ from uuid import UUID
 import typer
 
 from novaberg.cli.client import AsJson, Character, Client, Json, KnownAt, User
-from novaberg.cli.output import plain, print_json, print_table, when
+from novaberg.cli.output import print_json, print_table
 from novaberg.domain.errors import InvalidInputError, NotFoundError
 from novaberg.domain.identity import DEFAULT_CHARACTER
+from novaberg.domain.text.display import plain, when
 
 
 def recall(

@@ -1,7 +1,6 @@
 """Printing for people and for programs."""
 
 import json
-import re
 import sys
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
@@ -12,8 +11,8 @@ from rich.progress import BarColumn, MofNCompleteColumn, Progress, TextColumn, T
 from rich.table import Table
 from rich.text import Text
 
-_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
-_ISO_CHARACTERS = {"year": 4, "month": 7, "day": 10, "minute": 16}
+from novaberg.domain.text.display import plain
+
 PIPED_WIDTH = 200
 
 
@@ -42,15 +41,6 @@ def counting(label: str, total: int | None = None) -> Iterator[Bar]:
         disable=not console.is_terminal,
     ) as progress:
         yield Bar(progress, label, total)
-
-
-def plain(text: str) -> str:
-    """Stored text must not be able to steer the terminal."""
-    return _CONTROL.sub("", text)
-
-
-def when(at: str | None, precision: str = "minute") -> str:
-    return (at or "").replace("T", " ")[: _ISO_CHARACTERS[precision]]
 
 
 def print_json(data: Any) -> None:

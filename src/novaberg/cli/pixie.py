@@ -6,9 +6,10 @@ from typing import Annotated, Literal
 import typer
 
 from novaberg.cli.client import AsJson, Character, Client, Json, User
-from novaberg.cli.output import plain, print_json, print_table, when
+from novaberg.cli.output import print_json, print_table
 from novaberg.domain.errors import InvalidInputError
 from novaberg.domain.identity import DEFAULT_CHARACTER
+from novaberg.domain.text.display import plain, when
 
 app = typer.Typer(help="Watch and steer Pixie, the background mind.")
 

@@ -7,6 +7,7 @@ import subprocess
 import sys
 import threading
 from contextlib import suppress
+from urllib.parse import urlencode
 
 import httpx
 from rich.console import Console
@@ -62,6 +63,7 @@ def up(settings: Settings, host: str, port: int) -> None:
         supervisor.start_all(_own_services(settings, host, port, url))
         stop = stop_on_signals()
         console.print(f"Novaberg runs at {url}\nAdmin key: {key}\nData: {settings.home}")
+        console.print(f"Console: {url}/#{urlencode({'key': key})}")
         roles = placements(connector, settings.ollama_urls, [settings.embedder])
         leaving = [(one.role, one.server) for one in roles if one.leaves_machine]
         if leaving := leaving + [("web", None)] * settings.web:

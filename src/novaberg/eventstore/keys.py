@@ -84,6 +84,18 @@ class KeyStore:
         )
         return list(map(_pair, rows))
 
+    def pairs_by_name(
+        self, user_id: str | None, character_id: str | None, skipped: int, limit: int
+    ) -> list[Pair]:
+        """None stands for any."""
+        rows = self._database.rows(
+            _PAIRS + "WHERE u.user_id = coalesce(%s, u.user_id) AND u.user_id <> %s"
+            " AND p.character_id = coalesce(%s, p.character_id)"
+            " ORDER BY u.user_id, p.character_id OFFSET %s LIMIT %s",
+            [user_id, _INSTANCE, character_id, skipped, limit],
+        )
+        return list(map(_pair, rows))
+
     def owned_by(self, user: User, ids: Collection[UUID]) -> set[UUID]:
         rows = self._database.rows(
             "SELECT id FROM data_keys WHERE id = ANY(%s) AND user_ref = %s", [list(ids), user.ref]

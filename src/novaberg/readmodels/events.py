@@ -8,6 +8,7 @@ from uuid import UUID
 from novaberg.domain.export import CREDENTIALS
 from novaberg.domain.identity import Pair
 from novaberg.eventstore.database import Database
+from novaberg.readmodels.view import END_OF_LOG
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,11 +19,12 @@ class Wanted:
     end: datetime
     types: Collection[str] = ()
     turn_id: UUID | None = None
+    newest_first: bool = False
 
 
 def of_pair(database: Database, pair: Pair, wanted: Wanted, after: int, limit: int) -> list[int]:
     """The positions of the pair's events, and of the user's settings, which bear on it."""
-    conditions = ["true"]
+    conditions = ["position < %(after)s" if wanted.newest_first else "position > %(after)s"]
     if wanted.types:
         conditions.append("type = ANY(%(types)s)")
     if wanted.turn_id:
@@ -38,10 +40,10 @@ def of_pair(database: Database, pair: Pair, wanted: Wanted, after: int, limit: i
     rows = database.rows(
         f"""
         SELECT position FROM event_index
-        WHERE user_ref = %(user)s AND position > %(after)s
+        WHERE user_ref = %(user)s
             AND (pair_ref = %(pair)s OR pair_ref IS NULL) AND type <> ALL(%(credentials)s)
             AND known_at >= %(start)s AND known_at < %(end)s AND {" AND ".join(conditions)}
-        ORDER BY position LIMIT %(limit)s
+        ORDER BY position {"DESC" * wanted.newest_first} LIMIT %(limit)s
         """,
         {
             "user": pair.user.ref,
@@ -51,7 +53,7 @@ def of_pair(database: Database, pair: Pair, wanted: Wanted, after: int, limit: i
             "end": wanted.end,
             "types": list(wanted.types),
             "turn": wanted.turn_id,
-            "after": after,
+            "after": after or (END_OF_LOG if wanted.newest_first else 0),
             "limit": limit,
         },
     )

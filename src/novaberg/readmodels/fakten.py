@@ -8,7 +8,7 @@ from uuid import UUID
 from psycopg.rows import DictRow
 
 from novaberg.domain.facts.canon import BUILT_IN, HAS_TYPE, Canon, Relation
-from novaberg.domain.facts.names import ME, THE_PERSON, Entity, first_name_key, name_key
+from novaberg.domain.facts.names import ME, ME_NAME, THE_PERSON, Entity, first_name_key, name_key
 from novaberg.domain.facts.proposals import EntityType
 from novaberg.domain.facts.validity import Fact, Statement, facts_of, twin_id
 from novaberg.domain.timeline import Entry
@@ -112,7 +112,17 @@ class Fakten(Names):
             for key, name in names.items()
         }
 
-    def entity_ids(self, after: UUID | None, limit: int) -> list[UUID]:
+    def first_names(self, entity_ids: Collection[UUID]) -> dict[UUID, str]:
+        """What each was first called, whatever it has been merged into."""
+        rows = self.view.rows(
+            "SELECT DISTINCT ON (entity_id) entity_id, name FROM entity_names"
+            " WHERE pair_ref = %(pair)s AND entity_id = ANY(%(ids)s) AND known_at <= %(known_at)s"
+            " ORDER BY entity_id, position",
+            ids=list(entity_ids),
+        )
+        return {row["entity_id"]: row["name"] for row in rows} | {ME: ME_NAME}
+
+    def entity_ids(self, after: UUID | None, limit: int, prefix: str | None = None) -> list[UUID]:
         """The entities that the pair has met, in the order of their ids."""
         merged_away = [m.source for m in self.merges.merges if m.statement_ids is None]
         rows = self.view.rows(
@@ -120,13 +130,15 @@ class Fakten(Names):
             SELECT DISTINCT entity_id FROM entity_names
             WHERE pair_ref = %(pair)s AND entity_id > %(after)s AND known_at <= %(known_at)s
                 AND entity_id <> ALL(%(merged_away)s::uuid[])
+                AND strpos(' ' || name_key, ' ' || %(prefix)s) > 0
             ORDER BY entity_id LIMIT %(limit)s
             """,
             after=after or ME,
             merged_away=merged_away,
+            prefix=name_key(prefix or ""),
             limit=limit,
         )
-        first = [ME] if after is None and self.newest_topics([ME], 1) else []
+        first = [ME] if after is None and not prefix and self.newest_topics([ME], 1) else []
         return [*first, *(row["entity_id"] for row in rows)][:limit]
 
     def statements(

@@ -15,7 +15,7 @@ from novaberg.domain.identity import Pair
 from novaberg.domain.session import SESSION_LAPSES_AFTER
 from novaberg.eventstore.database import Database
 from novaberg.projections.owed import Work
-from novaberg.readmodels.view import View
+from novaberg.readmodels.view import END_OF_LOG, View
 
 # A text that was said more often than this is no secret.
 MAX_COPIES = 10
@@ -94,6 +94,25 @@ def by_public_id(view: View, pair: Pair, public_id: str) -> Message:
     raise NotFoundError(
         "This pair has no such message, or it was forgotten. Recall shows each message_id."
     )
+
+
+def newest_first(
+    view: View, channel: Channel | None, before: int, limit: int
+) -> list[tuple[Message, bool]]:
+    """Each with whether it was unprompted. A `before` of 0 starts at the end."""
+    # Spelled out, so that the chat's own index is used.
+    only = {None: "true", "chat": "channel = 'chat'", "ingest": "channel = 'ingest'"}[channel]
+    rows = view.rows(
+        f"""
+        SELECT {COLUMNS}, EXISTS (SELECT FROM unprompted_replies WHERE id = m.id) AS unprompted
+        FROM messages m WHERE pair_ref = %(pair)s AND known_at <= %(known_at)s AND {only}
+            AND position < %(before)s AND {stands("m.id")}
+        ORDER BY position DESC LIMIT %(limit)s
+        """,
+        before=before or END_OF_LOG,
+        limit=limit,
+    )
+    return [(Message(**row), flag) for row in rows for flag in [row.pop("unprompted")]]
 
 
 def public_ids(view: View, ids: Collection[UUID]) -> dict[UUID, str]:

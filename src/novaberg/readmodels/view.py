@@ -9,6 +9,9 @@ from psycopg.rows import DictRow
 from novaberg.domain.instants import END_OF_TIME
 from novaberg.eventstore.database import Queries
 
+# Beyond every position.
+END_OF_LOG = 1 << 62
+
 
 @dataclass(frozen=True, slots=True)
 class View:

@@ -41,6 +41,17 @@ class ProjectionsOut(BaseModel):
     projections: list[ProjectionOut]
 
 
+class ChoreOut(BaseModel):
+    name: str
+    queue: str
+    pairs: int = Field(description="how many wait for it")
+    problem: str | None = Field(description="why its last step failed")
+
+
+class QueuesOut(BaseModel):
+    chores: list[ChoreOut]
+
+
 class EmbedderOut(BaseModel):
     name: str
     identity: str
@@ -79,6 +90,22 @@ async def settle(
 def projections(caller: Calling) -> ProjectionsOut:
     statuses = caller.backend.projections.statuses()
     return ProjectionsOut(projections=[ProjectionOut(**asdict(status)) for status in statuses])
+
+
+@router.get("/admin/queues")
+def queues(caller: Calling) -> QueuesOut:
+    """The work that is owed, by chore. It is read from the tables, and not from Redis."""
+    return QueuesOut(
+        chores=[
+            ChoreOut(
+                name=chore.name,
+                queue=chore.queue,
+                pairs=len(chore.owed(caller.backend)),
+                problem=caller.queues.problem(chore.name),
+            )
+            for chore in CHORES.values()
+        ]
+    )
 
 
 @router.get("/admin/embedders")

@@ -18,6 +18,7 @@ from novaberg.domain.instants import window_of
 from novaberg.eventstore.chain import Fault, everything, verify
 from novaberg.readmodels import events
 from novaberg.readmodels.access import accesses
+from novaberg.readmodels.moments import moments
 
 router = APIRouter(tags=["audit"], prefix="/audit")
 
@@ -52,6 +53,16 @@ class EventsOut(BaseModel):
     next: str | None
 
 
+class TypesOut(BaseModel):
+    types: list[str]
+
+
+class MomentsOut(BaseModel):
+    known: list[datetime] = Field(description="when its facts changed: up to 200, evenly chosen")
+    mostly_from: datetime | None = Field(description="nine in ten statements hold from then on")
+    latest: datetime | None = Field(description="the last time at which a fact begins or ends")
+
+
 class AccessOut(BaseModel):
     position: int
     recorded_at: datetime
@@ -73,6 +84,24 @@ class AccessesOut(BaseModel):
 def verify_log(caller: Calling, head: str | None = None) -> Verified:
     """Walk the hash chain. Keep `head`: given later, it proves that nothing was cut off."""
     return Verified(**asdict(verify(everything(caller.backend.log.recorder), head)))
+
+
+@router.get("/types")
+def list_types() -> TypesOut:
+    """The names of all kinds of event."""
+    return TypesOut(types=sorted(PAYLOAD_TYPES))
+
+
+@router.get("/{user_id}/moments")
+def list_moments(read: Reading) -> MomentsOut:
+    """Where it is worth looking with `known_at` and `as_of`."""
+    reader = read.open_knowledge()
+    known, mostly_from, latest = moments(reader.view)
+    return MomentsOut(
+        known=list(map(reader.local, known)),
+        mostly_from=mostly_from and reader.local(mostly_from),
+        latest=latest and reader.local(latest),
+    )
 
 
 @router.get("/access", response_model=AccessesOut, responses=ALSO_CSV)
@@ -125,6 +154,7 @@ def list_events(
     end: To = None,
     types: Annotated[list[str] | None, Query(alias="type", description="may be repeated")] = None,
     turn_id: UUID | None = None,
+    newest_first: bool = False,
     limit: Limit = DEFAULT_PAGE,
     after: After = None,
 ) -> EventsOut | Response:
@@ -134,7 +164,7 @@ def list_events(
     reader = read.open("events", "messages", "turns")
     backend, wanted = (
         reader.backend,
-        events.Wanted(*reader.window(start, end), types or (), turn_id),
+        events.Wanted(*reader.window(start, end), types or (), turn_id, newest_first),
     )
 
     def page(after: str | None) -> tuple[list[EventOut], str | None]:
@@ -142,6 +172,7 @@ def list_events(
         if reader.pair:
             found = events.of_pair(backend.database, reader.pair, wanted, since, limit + 1)
         shown = [_event_out(reader, event) for event in backend.log.at(found[:limit])]
+        shown.sort(key=lambda event: event.position, reverse=newest_first)
         return shown, str(found[limit - 1]) if len(found) > limit else None
 
     if wants_csv:

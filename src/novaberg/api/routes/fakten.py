@@ -92,6 +92,8 @@ class MergeOut(BaseModel):
     id: UUID
     source: str
     target: str
+    source_name: str | None
+    target_name: str | None
     fact_ids: list[UUID] | None
 
 
@@ -132,6 +134,7 @@ def add_relation(relation: Relation, caller: Calling) -> Recorded:
 def list_entities(
     read: Reading,
     name: Annotated[ShortText | None, Query(description="only those called so")] = None,
+    prefix: Annotated[ShortText | None, Query(description="a word of the name starts so")] = None,
     limit: Limit = DEFAULT_PAGE,
     after: After = None,
 ) -> EntitiesOut:
@@ -142,7 +145,7 @@ def list_entities(
     except NotFoundError:
         raise bad_cursor() from None
     if name is None:
-        ids = fakten.entity_ids(start, limit + 1)
+        ids = fakten.entity_ids(start, limit + 1, prefix)
     else:
         called = sorted(entity.id for entity in fakten.entities_called(name))
         ids = [entity_id for entity_id in called if start is None or entity_id > start]
@@ -155,15 +158,20 @@ def list_entities(
 @router.get("/fakten/{user_id}/merges")
 def list_merges(read: Reading) -> MergesOut:
     """The merges that are in force, oldest first."""
+    fakten = Fakten(read.open("fakten").view)
+    merges = fakten.merges.merges
+    names = fakten.first_names({end for one in merges for end in (one.source, one.target)})
     return MergesOut(
         merges=[
             MergeOut(
                 id=merge.id,
                 source=entity_id_out(merge.source),
                 target=entity_id_out(merge.target),
+                source_name=names.get(merge.source),
+                target_name=names.get(merge.target),
                 fact_ids=None if merge.statement_ids is None else list(merge.statement_ids),
             )
-            for merge in Fakten(read.open("fakten").view).merges.merges
+            for merge in merges
         ]
     )
 

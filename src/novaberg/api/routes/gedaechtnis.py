@@ -3,20 +3,33 @@
 from dataclasses import asdict
 from datetime import datetime
 from typing import Annotated
+from uuid import UUID
 
 from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from novaberg.api.access import Calling, Reader, Reading, wait_until
-from novaberg.api.fields import Id, Label, PairBody, Recorded, Text, Time
+from novaberg.api.fields import (
+    DEFAULT_PAGE,
+    After,
+    Id,
+    Label,
+    Limit,
+    PairBody,
+    Recorded,
+    Text,
+    Time,
+    number_after,
+)
 from novaberg.api.shapes import EntryOut, FactOut, entries_out, facts_out
 from novaberg.commands.messages import Remember, remember
 from novaberg.commands.people import forget
 from novaberg.domain.errors import InvalidInputError, NovabergError
+from novaberg.domain.events.conversation import Channel
 from novaberg.domain.events.envelope import Observer
 from novaberg.domain.identity import MAX_MESSAGE_CHARACTERS, storable
 from novaberg.readmodels.fakten import Fakten
-from novaberg.readmodels.messages import Message, any_between
+from novaberg.readmodels.messages import Message, any_between, newest_first
 from novaberg.readmodels.recall.index import Signals
 from novaberg.readmodels.relevant import Findings, Search, Standing, find
 from novaberg.readmodels.session import window
@@ -62,6 +75,17 @@ class MessageOut(BaseModel):
     conversation: str | None
 
 
+class ListedMessage(MessageOut):
+    channel: Channel
+    turn_id: UUID | None = Field(description="of a reply")
+    unprompted: bool
+
+
+class MessagesOut(BaseModel):
+    messages: list[ListedMessage]
+    next: str | None
+
+
 class MemoryOut(MessageOut):
     score: float
     why: list[str]
@@ -88,6 +112,27 @@ def add_messages(user_id: str, body: MessagesIn, caller: Calling) -> Remembered:
     outcome = remember(caller.backend, pair, batch, caller.actor)
     caller.queues.send_after(INGESTION, pair.ref)
     return Remembered(**asdict(outcome))
+
+
+@router.get("/gedaechtnis/{user_id}/messages")
+def list_messages(
+    read: Reading, channel: Channel | None = None, limit: Limit = DEFAULT_PAGE, after: After = None
+) -> MessagesOut:
+    """The one that was stored last comes first."""
+    reader = read.open("messages", "turns")
+    found = newest_first(reader.view, channel, number_after(after), limit + 1)
+    return MessagesOut(
+        messages=[
+            ListedMessage(
+                **dict(_message_out(reader, message)),
+                channel=message.channel,
+                turn_id=message.turn_id,
+                unprompted=is_unprompted,
+            )
+            for message, is_unprompted in found[:limit]
+        ],
+        next=str(found[limit - 1][0].position) if found[limit:] else None,
+    )
 
 
 @router.get("/gedaechtnis/{user_id}/recall")

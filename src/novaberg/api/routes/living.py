@@ -2,25 +2,29 @@
 
 import re
 from collections.abc import Iterable
+from contextlib import suppress
 from dataclasses import asdict
 from datetime import datetime
 from itertools import islice
-from typing import Any
+from typing import Annotated, Any
 from uuid import UUID
 
-from fastapi import APIRouter
+from fastapi import APIRouter, Query
 from pydantic import BaseModel, Field
 
 from novaberg.api.access import Calling, Read, Reader, Reading, wait_until
-from novaberg.api.fields import DEFAULT_PAGE, After, Limit, bad_cursor, entity_id_out
+from novaberg.api.fields import DEFAULT_PAGE, After, Id, Limit, bad_cursor, entity_id_out
+from novaberg.domain.errors import NotFoundError
 from novaberg.domain.events.envelope import Observer
 from novaberg.domain.events.living import Gist, Labels
 from novaberg.domain.living.edges import Layer
 from novaberg.domain.periods import Precision
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.living import kzg, lzg, tasks
-from novaberg.readmodels.messages import public_ids
+from novaberg.readmodels.messages import by_public_id, public_ids
 from novaberg.workers.living.daily import run_daily
+
+MAX_CENTRES = 20
 
 router = APIRouter()
 
@@ -93,6 +97,12 @@ class LzgOut(BaseModel):
     next: str | None
 
 
+Around = Annotated[
+    list[Id] | None,
+    Query(max_length=MAX_CENTRES, description="only these messages' nodes, and their neighbours"),
+]
+
+
 class StepOut(BaseModel):
     name: str
     done: int
@@ -125,10 +135,13 @@ def short_term(read: Reading, limit: Limit = DEFAULT_PAGE, after: After = None) 
 
 
 @router.get("/gedaechtnis/{user_id}/lzg", tags=["memory"])
-def long_term(read: Reading, limit: Limit = DEFAULT_PAGE, after: After = None) -> LzgOut:
+def long_term(
+    read: Reading, around: Around = None, limit: Limit = DEFAULT_PAGE, after: After = None
+) -> LzgOut:
     """The nodes, dormant ones too, oldest first."""
     (start, _), reader = _cursor(after), _open(read)
-    found = lzg.page(reader.view, start, limit + 1)
+    only = _neighbourhood(reader, around) if around else None
+    found = lzg.page(reader.view, start, limit + 1, only)
     page = found[:limit]
     repeated = lzg.repetitions(reader.view, [one.node.id for one in page])
     said = [one.node.gist.message_id for one in page]
@@ -156,6 +169,7 @@ def long_term(read: Reading, limit: Limit = DEFAULT_PAGE, after: After = None) -
             layers=list(edge.bond.layers),
         )
         for edge in lzg.edges_from(shaper.fakten, [one.node for one in page])
+        if only is None or edge.target.id in only
     ]
     edges.sort(key=lambda edge: (edge.source, -edge.weight, edge.target))
     return LzgOut(nodes=nodes, edges=edges, next=str(page[-1].position) if found[limit:] else None)
@@ -211,3 +225,13 @@ class _Shaper:
                 entry_id=time.chain_id,
             ),
         }
+
+
+def _neighbourhood(reader: Reader, public_ids: list[str]) -> set[UUID]:
+    said = []
+    for public_id in public_ids:
+        with suppress(NotFoundError):
+            said += [by_public_id(reader.view, reader.pair, public_id).id] if reader.pair else []
+    centres = lzg.of_messages(reader.view, said)
+    edges = lzg.edges_from(Fakten(reader.view), centres)
+    return {node.id for node in centres} | {edge.target.id for edge in edges}

@@ -1,4 +1,4 @@
-"""A user's language and time zone, and URL tokens."""
+"""The pairs, a user's language and time zone, and URL tokens."""
 
 from dataclasses import asdict
 from datetime import datetime
@@ -8,14 +8,26 @@ from fastapi import APIRouter
 from pydantic import BaseModel, Field
 
 from novaberg.api.access import NOBODY, Calling, Reading
-from novaberg.api.fields import PairBody, Recorded, ShortText
+from novaberg.api.fields import (
+    DEFAULT_PAGE,
+    After,
+    Limit,
+    PairBody,
+    Recorded,
+    ShortText,
+    number_after,
+)
 from novaberg.commands.people import configure, configure_pair
 from novaberg.commands.tokens import issue_token, revoke_token
 from novaberg.domain.events.conversation import Mode
 from novaberg.domain.events.people import PairConfigured, TokenScope, UserConfigured
+from novaberg.domain.facts.names import ME
 from novaberg.domain.text.language import Language
+from novaberg.readmodels.character.settings import persona
+from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.people import mode_of, preferences
 from novaberg.readmodels.tokens import valid_tokens
+from novaberg.readmodels.view import View
 
 router = APIRouter(tags=["people"])
 
@@ -31,6 +43,18 @@ class PairSettings(BaseModel):
 
 class PairSettingsIn(PairSettings, PairBody):
     pass
+
+
+class PairOut(BaseModel):
+    user_id: str
+    character_id: str
+    user_name: str | None = Field(description="what the person has said that they are called")
+    character_name: str
+
+
+class PairsOut(BaseModel):
+    pairs: list[PairOut]
+    next: str | None
 
 
 class TokenIn(PairBody):
@@ -50,6 +74,27 @@ class TokenOut(BaseModel):
 
 class TokensOut(BaseModel):
     tokens: list[TokenOut]
+
+
+@router.get("/pairs")
+def list_pairs(caller: Calling, limit: Limit = DEFAULT_PAGE, after: After = None) -> PairsOut:
+    """Those that the key opens, by user and character."""
+    backend, grant, start = caller.backend, caller.grant, number_after(after)
+    assert grant
+    backend.projections.catch_up("character", "fakten")
+    found = backend.keys.pairs_by_name(grant.user_id, grant.character_id, start, limit + 1)
+    return PairsOut(
+        pairs=[
+            PairOut(
+                user_id=pair.user.id,
+                character_id=pair.character_id,
+                user_name=_own_name(backend.view(pair), caller.now),
+                character_name=persona(backend.view(pair), pair.character_id, ()).name,
+            )
+            for pair in found[:limit]
+        ],
+        next=str(start + limit) if found[limit:] else None,
+    )
 
 
 @router.get("/users/{user_id}/settings")
@@ -104,3 +149,8 @@ def list_tokens(read: Reading) -> TokensOut:
 def remove_token(user_id: str, token_id: UUID, caller: Calling) -> Recorded:
     pair = caller.known_pair(user_id)
     return Recorded(position=revoke_token(caller.backend, pair, token_id, caller.actor))
+
+
+def _own_name(view: View, now: datetime) -> str | None:
+    named = Fakten(view).facts([(ME, "named", None)])
+    return next((fact.first.value for fact in named if fact.status(now) == "current"), None)

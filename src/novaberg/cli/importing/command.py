@@ -1,6 +1,7 @@
 """The command itself."""
 
 import sys
+from functools import partial
 from io import TextIOWrapper
 from pathlib import Path
 from typing import Annotated
@@ -9,11 +10,13 @@ from zoneinfo import ZoneInfo
 import typer
 
 from novaberg.cli.client import AsJson, Character, Client, Json, NotRunningError
-from novaberg.cli.importing.options import DEFAULT_MAX_UNPACKED_MB, DateOrder, Format, Options
-from novaberg.cli.importing.own_export import check_export, import_export, is_own_export
-from novaberg.cli.output import plain, print_json
+from novaberg.cli.importing.progress import showing
+from novaberg.cli.output import print_json
 from novaberg.domain.errors import InvalidInputError
 from novaberg.domain.identity import DEFAULT_CHARACTER, check_pair
+from novaberg.domain.text.display import plain
+from novaberg.importing.options import DEFAULT_MAX_UNPACKED_MB, DateOrder, Format, Options
+from novaberg.importing.own_export import check_export, import_export, is_own_export
 from novaberg.settings import load_settings
 
 
@@ -61,10 +64,10 @@ def import_(
         return _import_user(file, user, character, dry_run, as_json)
 
     from novaberg.cli.importing import flags
-    from novaberg.cli.importing.chats import import_chats
-    from novaberg.cli.importing.report import Report
-    from novaberg.cli.importing.roles import names_of_pair
-    from novaberg.cli.importing.summary import summary
+    from novaberg.importing.chats import import_chats
+    from novaberg.importing.report import Report
+    from novaberg.importing.roles import names_of_pair
+    from novaberg.importing.summary import summary
 
     if user is not None:
         check_pair(user, character)
@@ -86,7 +89,7 @@ def import_(
         user_id=user, character_id=character, zone=given_zone or users_zone, dry_run=dry_run
     )
     post = None if dry_run or user is None else _Memory(user, character).post
-    import_chats(file, options, post, report)
+    import_chats(file, options, post, report, showing)
     _allow_any_character()
     return print_json(report.as_json()) if as_json else print(summary(report))
 
@@ -127,6 +130,10 @@ def _import_user(
         result = check_export(file, user)
         words = f"The export for {result['user_id']} is whole. This was a dry run."
     else:
-        result = import_export(Client(), file, user)
+        result = import_export(partial(_post_piece, Client()), file, user, showing)
         words = f"Imported {result['user_id']}."
     print_json(result) if as_json else print(plain(words))
+
+
+def _post_piece(client: Client, user: str, piece: Json) -> Json:
+    return client.call("POST", "admin", "users", user, "import", body=piece)

@@ -4,9 +4,9 @@ from collections.abc import Collection, Iterable
 from typing import cast, get_args
 from zoneinfo import ZoneInfo
 
-from novaberg.cli.importing.formats.columns import NAMES
 from novaberg.domain.errors import InvalidInputError
 from novaberg.domain.events.envelope import Observer
+from novaberg.importing.formats.columns import NAMES
 from novaberg.settings import is_zone
 
 

@@ -2,14 +2,13 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 
 from novaberg.cli.output import counting
+from novaberg.importing.progress import Show
 
 LINE_EVERY_S = 5.0
-
-Show = Callable[[int, int], None]
 
 
 @contextmanager

@@ -5,10 +5,10 @@ from datetime import timedelta
 from typing import Literal
 
 from novaberg.domain.emotion import history
+from novaberg.domain.emotion.gate import ALWAYS_EMOTIONAL
 from novaberg.domain.emotion.mood import State
 from novaberg.domain.emotion.octagon import group_of
 from novaberg.domain.emotion.trend import PRESSING
-from novaberg.domain.events.emotion import Vector
 
 FORCE = 0.15
 SALIENCE = 0.6
@@ -28,8 +28,10 @@ def fires(person: State, salience: Callable[[], float]) -> bool:
     return person.trend.vector != "plateau" or salience() >= SALIENCE
 
 
-def order_for(vector: Vector) -> Literal["research", "follow_up"]:
-    return "follow_up" if vector in PRESSING else "research"
+def order_for(person: State) -> Literal["research", "follow_up"]:
+    """Grief is nothing to look up, even as the first thing said."""
+    presses = person.trend.vector in PRESSING or person.now.emotion in ALWAYS_EMOTIONAL
+    return "follow_up" if presses else "research"
 
 
 def first_priority(salience: float, arousal: float) -> float:

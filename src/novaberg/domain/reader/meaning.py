@@ -130,8 +130,9 @@ def _fits_its_setting(match: Match, setting: Setting) -> bool:
         return False
     if "passing" in cues and (rule.relation in _TASTES or rule.relation == "comes_from"):
         return False
-    # After "früher", "heute" means nowadays.
-    visits = "visit" in cues and "bygone" not in setting.message_cues
+    # "I work in Ulm today" passes, and "I moved today" lasts. After "früher", "heute" is nowadays.
+    is_brief = "visit" in cues or ("these_days" in cues and not (rule.event or rule.ends))
+    visits = is_brief and "bygone" not in setting.message_cues
     if visits and rule.relation in ("lives_in", "works_in", "works_at"):
         return False
     lasts = setting.has("SINCE", "ALWAYS") and not setting.has("UNTIL")

@@ -61,12 +61,16 @@ class StoredNode:
     turn_id: UUID | None
 
 
-def page(view: View, after: int, limit: int) -> list[StoredNode]:
+def page(
+    view: View, after: int, limit: int, only: Collection[UUID] | None = None
+) -> list[StoredNode]:
     """In the order in which they were formed."""
     rows = _rows(
         view,
         "SELECT * FROM lzg_knoten WHERE pair_ref = %(pair)s AND position > %(after)s"
+        f" AND {'true' if only is None else 'id = ANY(%(only)s)'}"
         f" AND known_at <= %(known_at)s AND {_STANDS} ORDER BY position LIMIT %(limit)s",
+        only=list(only or ()),
         after=after,
         limit=limit,
     )

@@ -8,6 +8,7 @@ from uuid import UUID
 from novaberg.domain.events.living import Task
 from novaberg.domain.events.pixie import Lane, PricesChecked, RunEnded, Switch
 from novaberg.eventstore.database import Queries
+from novaberg.readmodels.view import END_OF_LOG
 
 LANES: tuple[Lane, ...] = get_args(Lane)
 SWITCHES: tuple[Switch, ...] = get_args(Switch)
@@ -42,7 +43,7 @@ def last_of(database: Queries, job: str) -> Run | None:
 
 def page(database: Queries, before: int, limit: int) -> list[Run]:
     """The newest first. `before` is a position, or 0."""
-    return _runs(database, "r.position < %s", before or 1 << 62, limit)
+    return _runs(database, "r.position < %s", before or END_OF_LOG, limit)
 
 
 def pauses(database: Queries) -> dict[Switch, datetime]:

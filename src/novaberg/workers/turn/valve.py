@@ -24,7 +24,7 @@ def delegate(turn: Turn) -> str:
         or not valve.fires(person, salience)
     ):
         return "shut"
-    kind = valve.order_for(person.trend.vector)
+    kind = valve.order_for(person)
     # The reply must not say that a matter is in hand which nobody will come back to.
     if refusal(turn.backend, kind) or not thoughts.settings(turn.fakten.view).proactive:
         return f"shut, since Pixie cannot do a {kind}"

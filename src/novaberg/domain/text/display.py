@@ -1,0 +1,15 @@
+"""Stored text and times, as a person reads them in a terminal or a report."""
+
+import re
+
+_CONTROL = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f]")
+_ISO_CHARACTERS = {"year": 4, "month": 7, "day": 10, "minute": 16}
+
+
+def plain(text: str) -> str:
+    """Stored text must not be able to steer the terminal."""
+    return _CONTROL.sub("", text)
+
+
+def when(at: str | None, precision: str = "minute") -> str:
+    return (at or "").replace("T", " ")[: _ISO_CHARACTERS[precision]]

@@ -1,0 +1,78 @@
+"""Taking values out of JSON that may have any shape."""
+
+import re
+from collections.abc import Iterator, Mapping
+from typing import Any
+
+from novaberg.importing.files.json_cursor import OVERSIZED
+from novaberg.importing.files.shelf import ARRAY, OBJECT
+from novaberg.importing.files.text import MAX_VALUE_CHARACTERS
+from novaberg.importing.identity import digest
+from novaberg.importing.records import Chat, Record, Said, Skipped
+from novaberg.importing.times.borrowing import microseconds
+from novaberg.importing.times.stamps import certain_time
+
+MAX_TITLE_CHARACTERS = 150
+TITLE_TAG_BYTES = 3
+MAX_PART_DEPTH = 10
+SPOKEN_PARTS = ("text", "input_text", "output_text", "audio_transcription")
+NO_TEXT = "no text (empty, or only a picture, a file, reasoning or a tool call)"
+NO_MESSAGE = "not a message"
+
+Object = Mapping[str, Any]
+Findings = Iterator[Said | Skipped]
+
+_WHOLE_NUMBER = re.compile(r"(\d+)[.,]0+")
+
+
+def object_in(value: object) -> Object:
+    return value if isinstance(value, OBJECT) else {}
+
+
+def label_in(value: object) -> str | None:
+    """An id or a name. Spreadsheets and data frames turn 12 into 12.0."""
+    if type(value) not in (str, int, float) or value != value:
+        return None
+    text = str(value).strip()
+    whole = _WHOLE_NUMBER.fullmatch(text)
+    return whole[1] if whole else text or None
+
+
+def said(content: object, *, place: str, **fields: Any) -> Said | Skipped:
+    """`content` is a text, or parts of which only the spoken ones count."""
+    parts = list(_spoken(content))
+    if OVERSIZED in parts:
+        return Skipped(f"a text of over {MAX_VALUE_CHARACTERS:,} characters", place)
+    text = "\n".join(map(str, parts))
+    return Said(place=place, text=text, **fields) if text.strip() else Skipped(NO_TEXT, place)
+
+
+def titled_chat(record: Record, chat_id: object, title: object, started: object) -> Chat:
+    """Many chats have the same title, and recall must not take them for one: hence the tag."""
+    name = label_in(title) or "Untitled"
+    key = label_in(chat_id) or start_key(started) or name
+    tag = digest(key)[:TITLE_TAG_BYTES].hex()
+    return Chat(record.place, key, f"{name[:MAX_TITLE_CHARACTERS]} ({tag})", started)
+
+
+def start_key(started: object) -> str | None:
+    """Names a chat that has no id by when it began, however that is spelled."""
+    at = certain_time(started)
+    return str(microseconds(at.replace(microsecond=0))) if at else label_in(started)
+
+
+def _spoken(content: object, depth: int = 0) -> Iterator[object]:
+    if depth > MAX_PART_DEPTH:
+        return
+    if content is OVERSIZED or (type(content) is str and content):
+        yield content
+    elif isinstance(content, ARRAY):
+        for part in content:
+            yield from _spoken(part, depth + 1)
+    elif isinstance(content, OBJECT):
+        if "parts" in content:
+            yield from _spoken(content["parts"], depth + 1)
+        elif content.get("type", content.get("content_type", "text")) in SPOKEN_PARTS:
+            yield from _spoken(content.get("text"), depth + 1)
+    elif type(content) in (int, float) and content == content:
+        yield str(content)

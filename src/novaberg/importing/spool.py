@@ -1,0 +1,149 @@
+"""All messages of an import, on disk, between reading and sending.
+
+Nothing is sent until everything has been read, because the log cannot be edited: the last line
+may settle the order of day and month, or show that the file is broken. It also lets the messages
+go out oldest first, as they were lived, though exports list the newest chat first.
+"""
+
+from collections.abc import Iterator
+from datetime import datetime, tzinfo
+from itertools import groupby
+from operator import attrgetter
+from typing import NamedTuple
+
+from novaberg.domain.events.envelope import Observer
+from novaberg.importing.identity import derived_id, digest, is_unique
+from novaberg.importing.records import Chat
+from novaberg.importing.resolving import DateOrdersByFile, Resolved, Row, packed, resolved
+from novaberg.importing.scratch import scratch_database
+from novaberg.importing.times.borrowing import microseconds
+from novaberg.importing.times.stamps import Stamp
+
+_TABLES = """
+CREATE TABLE texts (number INTEGER PRIMARY KEY, name TEXT, conversation TEXT, text TEXT);
+CREATE TABLE rows (
+    number INTEGER PRIMARY KEY, file INTEGER, thread BLOB, role TEXT, given_id TEXT, words BLOB,
+    length INTEGER, separator TEXT, written_at TEXT, started INTEGER
+);
+CREATE TABLE resolved (
+    number INTEGER PRIMARY KEY, file INTEGER, role TEXT, given_id TEXT, kept_id TEXT,
+    fingerprint BLOB, at INTEGER, is_borrowed INTEGER
+);
+"""
+# The same words at the same time are counted within a file, and are one message across files.
+# Where a file uses one id for several messages, the oldest keeps it.
+_PLAN = """
+CREATE TABLE plan AS
+WITH counted AS (
+    SELECT *, dense_rank() OVER (
+        PARTITION BY file, fingerprint ORDER BY length(given_id), coalesce(given_id, number)
+    ) AS occurrence FROM resolved
+), distinct_messages AS (
+    SELECT min(number) AS number, role, kept_id, fingerprint, occurrence, at, is_borrowed
+    FROM counted GROUP BY fingerprint, coalesce(kept_id, occurrence)
+)
+SELECT *, kept_id IS NULL OR row_number() OVER (PARTITION BY kept_id ORDER BY at, number) > 1
+    AS needs_other_id
+FROM distinct_messages
+"""
+
+
+class Message(NamedTuple):
+    """`spare_id` is for when the log knows `id` as another message. `at` counts microseconds."""
+
+    id: str
+    spare_id: str | None
+    role: Observer
+    at: int | None
+    name: str | None
+    conversation: str | None
+    text: str
+
+
+class Totals(NamedTuple):
+    messages: int
+    repeats: int
+    by_user: int
+    borrowed_times: int
+    without_time: int
+    first: int | None
+    last: int | None
+
+
+class Spool:
+    def __init__(self, zone: tzinfo) -> None:
+        self._zone, self._database, self._count = zone, scratch_database(), 0
+        self._database.executescript(_TABLES)
+
+    def close(self) -> None:
+        self._database.close()
+
+    def add(
+        self,
+        file: int,
+        chat: Chat,
+        text: str,
+        *,
+        role: Observer | None,
+        given_id: str | None = None,
+        name: str | None = None,
+        conversation: str | None = None,
+        stamp: Stamp | None = None,
+        started: datetime | None = None,
+    ) -> None:
+        """One without a role is not sent. It keeps its neighbours' ids as if it were."""
+        self._count += 1
+        if role:
+            self._database.execute(
+                "INSERT INTO texts VALUES (?, ?, ?, ?)", (self._count, name, conversation, text)
+            )
+        self._database.execute(
+            "INSERT INTO rows VALUES (?, ?, ?, ?, ?, ?, ?, ?, ?, ?)",
+            (
+                *(self._count, file, digest(file, chat.thread), role, given_id),
+                *(digest(chat.key, text), len(text), stamp and stamp.separator),
+                stamp and packed(stamp),
+                started and microseconds(started, self._zone),
+            ),
+        )
+
+    def plan(self, orders: DateOrdersByFile) -> Totals:
+        """Gives each message its time and its id."""
+        insert = "INSERT INTO resolved VALUES (?, ?, ?, ?, ?, ?, ?, ?)"
+        self._database.executemany(insert, self._resolved(orders))
+        self._database.execute(_PLAN)
+        return Totals(
+            *self._database.execute(
+                "SELECT count(*), (SELECT count(*) FROM resolved) - count(*),"
+                " count(*) FILTER (WHERE role = 'user'), count(*) FILTER (WHERE is_borrowed),"
+                " count(*) - count(at), min(at), max(at) FROM plan"
+            ).fetchone()
+        )
+
+    def messages(self) -> Iterator[Message]:
+        planned = self._database.execute(
+            "SELECT number, kept_id, needs_other_id, fingerprint, occurrence, role, at FROM plan"
+            " ORDER BY at NULLS LAST, number"
+        )
+        for number, kept_id, needs_other_id, fingerprint, occurrence, role, at in planned:
+            content = self._database.execute(
+                "SELECT name, conversation, text FROM texts WHERE number = ?", (number,)
+            ).fetchone()
+            if kept_id is None:
+                yield Message(derived_id(fingerprint, occurrence), None, role, at, *content)
+                continue
+            spare = digest(kept_id, fingerprint.hex()).hex()
+            if needs_other_id and not is_unique(kept_id):
+                yield Message(spare, None, role, at, *content)
+            else:
+                yield Message(kept_id, None if is_unique(kept_id) else spare, role, at, *content)
+
+    def _resolved(self, orders: DateOrdersByFile) -> Iterator[Resolved]:
+        self._database.execute("CREATE INDEX by_thread ON rows (thread, number)")
+        # Borrowing looks ahead, and a chat may be of any length: so each is read twice.
+        for (_, rows), (_, ahead) in zip(self._chats(), self._chats(), strict=True):
+            yield from resolved(rows, ahead, orders, self._zone)
+
+    def _chats(self) -> Iterator[tuple[bytes, Iterator[Row]]]:
+        rows = self._database.execute("SELECT * FROM rows ORDER BY thread, number")
+        return groupby(map(Row._make, rows), attrgetter("thread"))

@@ -1,0 +1,204 @@
+"""One time, as a file spells it.
+
+Every part must be accounted for. General date parsers fill in what is missing and pass over what
+they do not know, and a wrong time cannot be taken out of the log again.
+"""
+
+import re
+import unicodedata
+from contextlib import suppress
+from datetime import UTC, date, datetime, time, timedelta, timezone
+from typing import NamedTuple
+from zoneinfo import ZoneInfo
+
+from novaberg.importing.options import DateOrder
+from novaberg.importing.times.words import FILLERS, MONTHS, NO_TIME, ZONE_HOURS
+
+YEARS = range(1970, 2100)
+SHORT_YEARS = range(2000, 2070)
+MAX_CHARACTERS = 100
+EPOCH = datetime.fromtimestamp(0, UTC)
+# Seconds from 1973 to 2099. Times a thousand, and again, no two units overlap.
+UNIX_SECONDS = (1e8, 4.1e9)
+UNIX_UNITS_PER_SECOND = (1, 1e3, 1e6, 1e9)
+SPREADSHEET_EPOCH = datetime.combine(date(1899, 12, 30), time())
+SPREADSHEET_DAYS = (25_569, 73_050)
+SECONDS_PER_DAY = 86_400
+HOURS_ON_A_DIAL = 12
+
+_ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(?::\d\d(?:\.\d+)?)?(?:Z|[+-]\d\d:\d\d)?")
+_COMPACT = re.compile(r"((?:19|20)\d{6})(?:[t_ -]?(\d{4}(?:\d\d)?)(z|[+-]\d{4})?)?")
+# A spreadsheet's 1.70928E+12 has lost the time of day, so an exponent needs all the digits.
+_NUMBER = re.compile(r"\d+(?:[.,]\d+)?|\d[.,]\d{8,}e\+?\d\d?")
+_TAVERN_CLOCK = re.compile(r"@ ?(\d+)h ?(\d+)m ?(\d+)s(?: ?(\d+)ms)?")
+_GERMAN_CLOCK = re.compile(r"(?<= )(\d\d?)(?:\.(\d\d))? ?uhr")
+_DOTTED_CLOCK = re.compile(r"(?<=\d{4} )(\d\d?)\.(\d\d)(?:\.(\d\d))?$")
+_FULL_HOUR = re.compile(r"(?<= )(\d\d?) ?(?=[ap]\.?m\b)")
+_CLOCK = re.compile(
+    r"(?:(?<=\d)t)?(?<![\d:])(?P<hour>\d\d?):(?P<minute>\d\d)"
+    r"(?::(?P<second>\d\d)(?:[.,](?P<fraction>\d+))?)?"
+    r" ?(?:(?P<half>[ap])\.? ?m\b\.?|uhr\b|h\b)?"
+    rf" ?(?P<zone>(?:{'|'.join(ZONE_HOURS)})\b)?"
+    r" ?(?:(?P<sign>[+-])(?P<hours>\d\d?)(?::?(?P<minutes>\d\d))?\b(?: \([^)]*\)| [a-z]{3,4}$)?)?"
+)
+_NUMERIC_DATE = re.compile(r"(\d+) ?([./-]) ?(\d+) ?\2 ?(\d+)")
+_ORDINAL = re.compile(r"(?<=\d)(?:st|nd|rd|th)\b")
+_TOKEN = re.compile(r"\d+|[^\W\d]+|[^\s,./'()\[\]-]")
+
+
+class UnreadableTimeError(ValueError):
+    pass
+
+
+class Stamp(NamedTuple):
+    """What a spelling can mean. A time without a zone is naive.
+
+    With a `separator` it is a date like 01/02/2024, and has a reading for each order that fits.
+    """
+
+    readings: dict[DateOrder, datetime]
+    separator: str = ""
+
+
+class Zoned(NamedTuple):
+    """A time whose zone stands elsewhere: in its heading, or in a column of its own."""
+
+    time: object
+    zone: str
+
+    def __str__(self) -> str:
+        return f"{self.time} {self.zone}"
+
+
+def read_stamp(value: object) -> Stamp | None:
+    """None where the file gives no time."""
+    if value is None:
+        return None
+    if isinstance(value, Zoned):
+        return _in_zone(read_stamp(value.time), value.zone)
+    if type(value) not in (str, int, float) or len(text := str(value)) > MAX_CHARACTERS:
+        raise UnreadableTimeError
+    try:
+        if _ISO.fullmatch(text):
+            stamp: Stamp | None = _certain(datetime.fromisoformat(text))
+        else:
+            stamp = _spelled(" ".join(unicodedata.normalize("NFKC", text).lower().split()))
+    except (ValueError, OverflowError):
+        raise UnreadableTimeError from None
+    return stamp
+
+
+def certain_time(value: object) -> datetime | None:
+    """For a time that an import can do without."""
+    with suppress(UnreadableTimeError):
+        stamp = read_stamp(value)
+        if stamp and len(readings := set(stamp.readings.values())) == 1:
+            return readings.pop()
+    return None
+
+
+def _in_zone(stamp: Stamp | None, name: str) -> Stamp | None:
+    if stamp is None or all(at.tzinfo for at in stamp.readings.values()):
+        return stamp
+    found = _CLOCK.fullmatch(f"0:00 {name.lower()}")
+    try:
+        zone = (_clock(found).tzinfo if found else None) or ZoneInfo(name)
+    except (KeyError, ValueError, OSError):
+        raise UnreadableTimeError from None
+    readings = {order: at.replace(tzinfo=zone) for order, at in stamp.readings.items()}
+    return Stamp(readings, stamp.separator)
+
+
+def _certain(at: datetime) -> Stamp:
+    if at.year not in YEARS:
+        raise UnreadableTimeError
+    return Stamp({"ymd": at})
+
+
+def _spelled(text: str) -> Stamp | None:
+    if text in NO_TIME:
+        return None
+    if compact := _COMPACT.fullmatch(text):
+        day, clock, zone = compact.groups("")
+        return _certain(datetime.fromisoformat(f"{day}T{clock or '0000'}{zone.upper()}"))
+    if _NUMBER.fullmatch(number := text.removesuffix(" utc")):
+        at = _counted(float(number.replace(",", ".")))
+        return _certain(at if number == text else at.replace(tzinfo=UTC))
+    text = _with_usual_clock(text)
+    if found := _CLOCK.search(text):
+        return _dated(f"{text[: found.start()]} {text[found.end() :]}", _clock(found))
+    if text.endswith(" utc"):
+        return _dated(text.removesuffix(" utc"), time(tzinfo=UTC))
+    return _dated(text, time())
+
+
+def _counted(number: float) -> datetime:
+    if SPREADSHEET_DAYS[0] <= number <= SPREADSHEET_DAYS[1]:
+        return SPREADSHEET_EPOCH + timedelta(seconds=round(number * SECONDS_PER_DAY))
+    for units in UNIX_UNITS_PER_SECOND:
+        if UNIX_SECONDS[0] <= number / units <= UNIX_SECONDS[1]:
+            return EPOCH + timedelta(seconds=number / units)
+    raise UnreadableTimeError
+
+
+def _with_usual_clock(text: str) -> str:
+    if ":" in text:
+        return text
+    text = _TAVERN_CLOCK.sub(lambda m: " {}:{:0>2}:{:0>2}.{:0>3}".format(*m.groups("0")), text)
+    for spelling in (_GERMAN_CLOCK, _DOTTED_CLOCK):
+        text = spelling.sub(lambda m: ":".join(m.groups("00")), text)
+    return text if ":" in text else _FULL_HOUR.sub(r"\1:00", text)
+
+
+def _clock(found: re.Match[str]) -> time:
+    hour, zone = int(found["hour"]), None
+    if found["half"] == "a" and hour > HOURS_ON_A_DIAL:
+        raise UnreadableTimeError
+    if found["half"]:
+        hour = hour % HOURS_ON_A_DIAL + (HOURS_ON_A_DIAL if found["half"] == "p" else 0)
+    if found["sign"]:
+        offset = timedelta(hours=int(found["hours"]), minutes=int(found["minutes"] or 0))
+        zone = timezone(-offset if found["sign"] == "-" else offset)
+    elif found["zone"]:
+        zone = timezone(timedelta(hours=ZONE_HOURS[found["zone"]]))
+    microsecond = int(f"{found['fraction'] or '':0<6.6}")
+    return time(hour, int(found["minute"]), int(found["second"] or 0), microsecond, zone)
+
+
+def _dated(text: str, clock: time) -> Stamp:
+    tokens = [token for token in _TOKEN.findall(_ORDINAL.sub("", text)) if token not in FILLERS]
+    first, second, third = tokens
+    if first in MONTHS:
+        return _certain(_combined(third, MONTHS[first], second, clock))
+    if second in MONTHS:
+        year, day = (first, third) if _is_full_year(first) else (third, first)
+        return _certain(_combined(year, MONTHS[second], day, clock))
+    if _is_full_year(first):
+        return _certain(_combined(first, int(second), third, clock))
+    if not (numeric := _NUMERIC_DATE.search(text)):
+        raise UnreadableTimeError
+    orders: dict[DateOrder, tuple[str, str, str]] = {
+        "dmy": (third, second, first),
+        "mdy": (third, first, second),
+        "ymd": (first, second, third),
+    }
+    readings = {}
+    for order, (year, month, day) in orders.items():
+        with suppress(ValueError):
+            readings[order] = _combined(year, int(month), day, clock)
+    if not readings:
+        raise UnreadableTimeError
+    return Stamp(readings, numeric[2])
+
+
+def _is_full_year(token: str) -> bool:
+    return len(token) == len("2024")
+
+
+def _combined(year: str, month: int, day: str, clock: time) -> datetime:
+    """Chats of the last century are rare enough to need their year in full."""
+    is_short = len(year) == len("24")
+    number = int(f"20{year}" if is_short else year)
+    if number not in (SHORT_YEARS if is_short else YEARS):
+        raise UnreadableTimeError
+    return datetime.combine(date(number, month, int(day)), clock)
