@@ -54,7 +54,10 @@ export function Shell({ apiKey, rights, canon, looks, onSignOut }) {
     reloadPairs: listed.reload,
   };
   const addPair = () => askForPair(rights, choose);
-  useEffect(() => void (document.title = `${title} · Novaberg`), [title]);
+  useEffect(() => {
+    document.title = `${title} · Novaberg`;
+    document.querySelector("header [aria-current]").scrollIntoView({ block: "nearest", inline: "center" });
+  }, [title]);
 
   const nobody = html`
     <${Empty} icon="chat" title=${t("Nobody has talked here yet")}>

@@ -24,7 +24,7 @@ export function useWording() {
       template(fact.relation).replace(/\$(subject|object)/g, (_, part) => name(fact[part], fact.user_id)),
     verb: (relation) =>
       template(relation)
-        .replace(/\$(subject|object)('s)?/g, "")
+        .replace(/von \$subject:|\$(subject|object)('s)?/g, "")
         .replace(/\s+/g, " ")
         .trim(),
   };

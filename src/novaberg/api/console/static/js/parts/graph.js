@@ -53,6 +53,7 @@ function styles() {
       "border-width": 4,
       "border-color": colour("accent-soft"),
     },
+    ".upper": { "text-valign": "top", "text-margin-y": -4 },
     ".mutual": { "target-arrow-shape": "none" },
     "node.faint": { opacity: 0.35 },
     "edge.faint": { opacity: 0.35, "line-style": "dashed" },
@@ -95,6 +96,7 @@ function redraw(graph, elements, places) {
     graph.layout({ name: "preset", positions: rings(graph), fit: false }).run();
     fit(graph);
   }
+  graph.nodes((node) => node.position().y < -1).addClass("upper");
 }
 
 function fit(graph) {

@@ -5,7 +5,7 @@ const PX_PER_NODE = 62;
 const LEAST_RADIUS_PX = 190;
 // Of the outer ring's radius.
 const INNER_RING = 0.66;
-const CENTRES_RING = 0.25;
+const CENTRES_RING = 0.4;
 
 export function rings(graph) {
   const centres = graph.nodes(".centre");
@@ -31,7 +31,7 @@ export function rings(graph) {
   const places = {};
   centres.forEach(
     (node, index) =>
-      void (places[node.id()] = at(index / centres.length, centres.length > 1 ? CENTRES_RING : 0)),
+      void (places[node.id()] = at(0.25 + index / centres.length, centres.length > 1 ? CENTRES_RING : 0)),
   );
   let taken = 0;
   for (const { node, leaves, slots: own } of branches) {
