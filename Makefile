@@ -6,7 +6,7 @@ READY := .venv/.installed
 # Without cached bytecode, each process that starts compiles all of the source first.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: run test pytest lint setup
+.PHONY: run test pytest lint setup docs
 
 run: $(READY)
 	exec $(BIN)/novaberg up $(ARGS)
@@ -23,6 +23,9 @@ lint: $(READY)
 	$(BIN)/lint-imports
 
 setup: $(READY)
+
+docs: $(READY)
+	$(BIN)/python -m novaberg.cli.reference > docs/reference.md
 
 $(READY): pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11))' || \

@@ -117,6 +117,7 @@ def open_backend(
             socket_timeout=REDIS_TIMEOUT_S,
             socket_connect_timeout=REDIS_TIMEOUT_S,
         )
+        gateway = Gateway(choice.current, urls, ledger.book, settings.model_timeout_s)
         backend = Backend(
             database=database,
             keys=keys,
@@ -130,7 +131,7 @@ def open_backend(
             namespace=f"novaberg:{keys.instance().ref.hex}",
             traces=TraceStore(database, clock, timedelta(days=settings.trace_days)),
             choice=choice,
-            gateway=stack.enter_context(closing(Gateway(choice.current, urls, ledger.book))),
+            gateway=stack.enter_context(closing(gateway)),
             ledger=ledger,
             prompts=Prompts(settings.home),
             embedders=embedders,

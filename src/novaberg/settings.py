@@ -16,6 +16,7 @@ from novaberg.domain.errors import SetupError
 from novaberg.domain.events.conversation import Mode
 from novaberg.domain.mechanisms import Mechanism
 from novaberg.domain.praegung.tuning import Tuning
+from novaberg.logs import LogFormat
 
 PREFIX = "NOVABERG_"
 DEFAULT_EMBEDDER = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
@@ -49,39 +50,106 @@ def _machine_zone() -> str:
 class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix=PREFIX, env_ignore_empty=True, frozen=True)
 
-    home: Path = Field(default_factory=lambda: user_data_path("novaberg"))
-    admin_key: SecretStr | None = None
-    connector: str | None = None
-    embedder: str = DEFAULT_EMBEDDER
-    database_url: str | None = None
-    redis_url: str | None = None
-    ollama_gpu_url: str | None = None
-    ollama_cpu_url: str | None = None
-    timezone: str = Field(default_factory=_machine_zone)
-    mode: Mode = "fast"
-    mechanisms_off: Annotated[frozenset[Mechanism], NoDecode] = frozenset()
-    praegung: Annotated[Tuning, NoDecode] = Tuning()
-    pixie_scheduler: bool = True
-    pixie_tick_s: float = Field(default=120, ge=0, le=86_400)
-    trace_days: int = Field(default=365, ge=0)
-    recall_cache_mb: int = Field(default=512, gt=0)
-    requests_per_minute: int = Field(default=1200, gt=0)
-    backup_dir: Path | None = None
-    backup_every_hours: float | None = Field(default=None, gt=0, le=MAX_BACKUP_HOURS)
-    backups_kept: int = Field(default=7, gt=0)
-    # The folders within which roots can be opened, separated as in PATH.
-    file_boundary: Annotated[tuple[Path, ...], NoDecode] = ()
-    output_dir: Path | None = None
-    code_runner: str | None = None
-    web: bool = False
-    searxng_url: str | None = None
-    serper_key: SecretStr | None = None
-    serper_url: str = "https://google.serper.dev/search"
-    # Names, addresses and networks that a fetch may reach although they are not public.
-    web_private_hosts: Annotated[tuple[str, ...], NoDecode] = ()
-    # For the commands that are clients, to reach another server or to use another key.
-    url: str | None = None
-    key: SecretStr | None = None
+    home: Path = Field(
+        default_factory=lambda: user_data_path("novaberg"),
+        description="the data folder; unset, `~/.local/share/novaberg`",
+    )
+    admin_key: SecretStr | None = Field(
+        default=None,
+        description="the first admin key; unset, one is made and kept in `HOME/admin.key`",
+    )
+    connector: str | None = Field(
+        default=None, description="the [chat models](models.md); unset, `laptop`, or else `starter`"
+    )
+    embedder: str = Field(
+        default=DEFAULT_EMBEDDER,
+        description="a Hugging Face id or `ollama:NAME`; a change starts a [move](operations.md)",
+    )
+    database_url: str | None = Field(
+        default=None, description="a PostgreSQL; unset, an embedded one"
+    )
+    redis_url: str | None = Field(
+        default=None, description="a Redis or Valkey; unset, an embedded one"
+    )
+    ollama_gpu_url: str | None = Field(
+        default=None,
+        description="the Ollama for turns; unset, a local one, or else an embedded one",
+    )
+    ollama_cpu_url: str | None = Field(
+        default=None,
+        description="the Ollama for background work; one that is set alone serves both",
+    )
+    model_timeout_s: float = Field(
+        default=300,
+        gt=0,
+        le=86_400,
+        description="when a model call is given up, unless it names its own",
+    )
+    timezone: str = Field(
+        default_factory=_machine_zone, description="for users who set none; unset, the machine's"
+    )
+    mode: Mode = Field(default="fast", description="[`fast` or `deliberate`](deliberate.md)")
+    mechanisms_off: Annotated[frozenset[Mechanism], NoDecode] = Field(
+        default=frozenset(), description="[parts of the character](character.md#switches), or `all`"
+    )
+    praegung: Annotated[Tuning, NoDecode] = Field(
+        default=Tuning(), description="[its constants](praegung.md#constants)"
+    )
+    pixie_scheduler: bool = Field(
+        default=True, description="whether a cpu worker runs [Pixie](pixie.md)"
+    )
+    pixie_tick_s: float = Field(
+        default=120, ge=0, le=86_400, description="the tick of its model lane"
+    )
+    trace_days: int = Field(
+        default=365, ge=0, description="how long exact prompts are kept; 0 keeps none"
+    )
+    recall_cache_mb: int = Field(
+        default=512,
+        gt=0,
+        description="the bound on a process's recall indexes; the one in use stays",
+    )
+    requests_per_minute: int = Field(default=1200, gt=0, description="the limit for each user key")
+    min_free_mb: int = Field(
+        default=256,
+        ge=0,
+        description="with less room for the embedded database, writes are refused",
+    )
+    log_format: LogFormat = Field(default="text", description="or [`json`](deploying.md#logs)")
+    backup_dir: Path | None = Field(
+        default=None,
+        description="for [backups](backups.md) and the erasures' list; unset, `HOME/backups`",
+    )
+    backup_every_hours: float | None = Field(
+        default=None, gt=0, le=MAX_BACKUP_HOURS, description="unset, none is scheduled"
+    )
+    backups_kept: int = Field(default=7, gt=0, description="how many scheduled ones stay")
+    file_boundary: Annotated[tuple[Path, ...], NoDecode] = Field(
+        default=(),
+        description="the folders within which [roots](files-and-web.md) may be, as in `PATH`",
+    )
+    output_dir: Path | None = Field(
+        default=None, description="where the [library](library.md#files) may write files"
+    )
+    code_runner: str | None = Field(
+        default=None, description="the command that runs its stored code"
+    )
+    web: bool = Field(
+        default=False, description="allows fetching, and searching if there is a provider"
+    )
+    searxng_url: str | None = Field(
+        default=None, description="a SearXNG that lists `json` under `search.formats`"
+    )
+    serper_key: SecretStr | None = Field(
+        default=None, description="for Serper, which is asked first"
+    )
+    serper_url: str = Field(default="https://google.serper.dev/search", description="its address")
+    web_private_hosts: Annotated[tuple[str, ...], NoDecode] = Field(
+        default=(),
+        description="what a fetch may reach though private, such as `wiki.lan,10.0.1.0/24`",
+    )
+    url: str | None = Field(default=None, description="for the client commands: another server")
+    key: SecretStr | None = Field(default=None, description="for the client commands: another key")
 
     @property
     def backups(self) -> Path:

@@ -19,7 +19,7 @@ FOR_USERS |= {"POST /mcp"}
 FOR_AUDITORS = {"GET /canon", "GET /me", "GET /audit/access", "GET /audit/verify", "POST /mcp"}
 FOR_ALL = {"GET /services", "GET /characters", "GET /pairs", "GET /audit/types"}
 FOR_USERS |= FOR_ALL
-FOR_AUDITORS |= FOR_ALL
+FOR_AUDITORS |= FOR_ALL | {"GET /metrics"}
 
 
 def every_route(app):

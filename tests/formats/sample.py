@@ -185,6 +185,7 @@ def _write(number):
             settings |= {"connector": "thinker"} | web.settings()
             app = Instance(servers, model, clock, Path(folder), **settings)
             _think(app, model, web)
+            clock.set(LATER)
             sample = {
                 "answers": answers(app),
                 "head": app.get("/audit/verify")["head"],

@@ -56,6 +56,9 @@ def test_orders_run_by_priority_and_the_third_failure_lays_one_to_rest(start, mo
 
     shown = [(one["topic"], one["state"], one["failures"], one["reason"]) for one in orders(app)]
     assert shown == [("ferns", "dormant", 3, "nothing_found"), ("moss", "active", 0, None)]
+    model.stop()
+    assert app.flush()["research"] == {"error": 1}
+    assert orders(app)[1]["failures"] == 0
     app.post("/pixie/tova/orders", topic="Ferns")
     assert (orders(app)[0]["state"], orders(app)[0]["priority"]) == ("active", pytest.approx(0.6))
     assert_problem(app.send("/pixie/tova/orders"), 422, "topic")

@@ -30,6 +30,7 @@ from novaberg.api.routes import (
     library,
     living,
     mcp,
+    metrics,
     openai,
     people,
     pixie,
@@ -43,6 +44,7 @@ from novaberg.api.routes import (
     upload,
     websocket,
 )
+from novaberg.api.timing import Timing, request_times
 from novaberg.bootstrap import Backend
 from novaberg.workers.queues import Queues
 from novaberg.workers.services.registry import registry_of
@@ -64,6 +66,7 @@ _ERRORS = {
 }
 ROUTES = (
     health,
+    metrics,
     chat,
     websocket,
     openai,
@@ -116,6 +119,8 @@ def create_app(backend: Backend, admin_key: str) -> FastAPI:
     add_console(app)
     handle_problems(app)
     app.add_middleware(Gate, backend=backend, admin_key=admin_key)
+    app.state.requests = request_times()
+    app.add_middleware(Timing, times=app.state.requests)
     app.openapi = lambda: _describe(app)  # type: ignore[method-assign]
     return app
 

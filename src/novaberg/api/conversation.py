@@ -150,9 +150,15 @@ def ending_in_log(caller: Caller, accepted: Accepted) -> Notice | None:
             return None
         backend.projections.catch_up("messages", "turns")
         turn_id = messages.turn_of(view, accepted.id)
-        turn = ended_turn(backend.log, accepted.pair.ref, turn_id) if turn_id else None
-        if turn is None or (turn.reply is None and not isinstance(turn.ending, TurnFailed)):
-            return _failure(accepted, "forgotten", "The message or its reply was forgotten.")
+        ending = ending_of(caller, accepted.pair, turn_id) if turn_id else None
+        return ending or _failure(accepted, "forgotten", "The message or its reply was forgotten.")
+    return None
+
+
+def ending_of(caller: Caller, pair: Pair, turn_id: UUID) -> Notice | None:
+    """The notice that the turn's worker sent, unless its reply has been forgotten."""
+    view, turn = caller.backend.view(pair), ended_turn(caller.backend.log, pair.ref, turn_id)
+    if turn and (turn.reply is not None or isinstance(turn.ending, TurnFailed)):
         ids = messages.public_ids(view, turn.ending.message_ids)
         about = {
             "turn_id": str(turn.id),

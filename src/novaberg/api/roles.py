@@ -29,10 +29,11 @@ _OPENED: Mapping[tuple[str, str], tuple[KeyRole, ...]] = {
     ("GET", "/pairs"): ("user", "auditor"),
     ("GET", "/audit/types"): ("user", "auditor"),
     ("GET", "/audit/verify"): ("auditor",),
+    ("GET", "/metrics"): ("auditor",),
     ("GET", "/audit/access"): ("user", "auditor"),
 }
 # They change and disclose nothing themselves. An MCP tool's reads come by as routes of their own.
-_NOT_RECORDED = {("POST", "/admin/settle"), ("GET", "/me"), ("POST", "/mcp")}
+_NOT_RECORDED = {("POST", "/admin/settle"), ("GET", "/me"), ("GET", "/metrics"), ("POST", "/mcp")}
 # Reads that take everything along.
 _ALWAYS_RECORDED = {("GET", "/admin/backup"), ("GET", "/export/{user_id}")}
 

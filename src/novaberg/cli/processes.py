@@ -1,7 +1,6 @@
 """The two kinds of long-running process: the API with the projections, and a worker."""
 
 import gc
-import logging
 import os
 import sys
 import threading
@@ -16,6 +15,7 @@ from novaberg.cli.signals import stop_on_signals
 from novaberg.cli.stack.ollama import find_local_ollama
 from novaberg.domain.errors import NovabergError, UnavailableError
 from novaberg.domain.reader import read
+from novaberg.logs import start_logging
 from novaberg.readmodels.messages import latest_pairs
 from novaberg.settings import Settings
 from novaberg.workers.runtime import WorkerKind, running_projections, running_worker
@@ -62,8 +62,7 @@ def run_worker(settings: Settings, kind: WorkerKind) -> None:
 
 
 def _prepare(settings: Settings) -> Settings:
-    logging.basicConfig(level=logging.WARNING, format="%(asctime)s %(levelname)s %(message)s")
-    logging.getLogger("novaberg").setLevel(logging.INFO)
+    start_logging(settings.log_format)
     sys.setswitchinterval(THREAD_SWITCH_S)
     if settings.ollama_urls or settings.connector == "none":
         return settings

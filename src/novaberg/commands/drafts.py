@@ -1,8 +1,13 @@
-"""The two ways in which the character's own events are keyed."""
+"""The ways in which the character's own events are keyed."""
 
 from uuid import UUID, uuid4
 
 from novaberg.domain.events.envelope import SYSTEM, Draft, Observer, Payload
+
+
+def under_key(payload: Payload, key_id: UUID) -> Draft:
+    """For what goes with one other event."""
+    return Draft(payload=payload, key_id=key_id, observer="assistant")
 
 
 def bookkeeping(payload: Payload, actor: str = SYSTEM) -> Draft:

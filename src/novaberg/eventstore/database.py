@@ -19,6 +19,12 @@ APPLICATION = "novaberg"
 MIN_CONNECTIONS = 4
 MAX_CONNECTIONS = 64
 CONNECT_TIMEOUT_S = 10.0
+# The locks of a machine that has vanished end within 25 s, and not after the system's two hours.
+_KEEP_ALIVE = """
+    SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3
+"""
+# And this side notices as soon that the server has.
+_OPTIONS = {"keepalives_idle": 10, "keepalives_interval": 5, "keepalives_count": 3}
 
 Connection = psycopg.Connection[DictRow]
 Parameters = Sequence[Any] | Mapping[str, Any]
@@ -63,7 +69,8 @@ class Database(Queries, PostgresDatastore):
         self.pool = ConnectionPool(
             url,
             connection_class=Connection,
-            kwargs={"row_factory": dict_row, "autocommit": True, "application_name": application},
+            kwargs={"row_factory": dict_row, "autocommit": True, "application_name": application}
+            | _OPTIONS,
             min_size=MIN_CONNECTIONS,
             max_size=MAX_CONNECTIONS,
             timeout=CONNECT_TIMEOUT_S,
@@ -134,4 +141,5 @@ def outages_as_unavailable() -> Iterator[None]:
 
 def _configure(connection: Connection) -> None:
     connection.execute("SET timezone = 'UTC'; SET search_path = public; SET jit = off")
+    connection.execute(_KEEP_ALIVE)
     register_vector(connection)

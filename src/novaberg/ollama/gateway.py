@@ -87,7 +87,9 @@ class Gateway:
         connector: Callable[[], Connector],
         urls: Mapping[str, str],
         book: Book = lambda call: None,
+        timeout_s: float = DEFAULT_TIMEOUT_S,
     ) -> None:
+        self._timeout_s = timeout_s
         self._connector = connector
         self._urls = urls
         self._book = book
@@ -125,7 +127,7 @@ class Gateway:
         on_token: Callable[[str], None] | None = None,
         temperature: float | None = None,
         max_tokens: int | None = None,
-        timeout_s: float = DEFAULT_TIMEOUT_S,
+        timeout_s: float | None = None,
         give_way: Callable[[], bool] | None = None,
         sampling: Sampling | None = None,
         json_schema: Mapping[str, Any] | None = None,
@@ -135,7 +137,7 @@ class Gateway:
         reaches `on_token` in one piece. `max_tokens` defaults to the connector's `reply_tokens`,
         and `sampling` and `think` override its own. The caller checks text with a `json_schema`.
         """
-        watch = Watch(timeout_s, give_way)
+        watch = Watch(timeout_s or self._timeout_s, give_way)
         request = self._request(role, messages, temperature, max_tokens)
         meter = self._meter(role, caller, turn_id)
         request = replace(request, json_schema=json_schema)
@@ -165,11 +167,11 @@ class Gateway:
         on_token: Callable[[str], None] | None = None,
         temperature: float | None = None,
         max_tokens: int | None = None,
-        timeout_s: float = DEFAULT_TIMEOUT_S,
+        timeout_s: float | None = None,
         give_way: Callable[[], bool] | None = None,
     ) -> Structured[T]:
         """A validated value, in at most two attempts. `on_token` gets the accepted text whole."""
-        watch = Watch(timeout_s, give_way)
+        watch = Watch(timeout_s or self._timeout_s, give_way)
         request = self._request(role, messages, temperature, max_tokens)
         request = replace(request, json_schema=schema.model_json_schema())
         meter = self._meter(role, caller, turn_id)

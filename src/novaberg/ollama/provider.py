@@ -62,8 +62,9 @@ class Watch:
         now = time.monotonic()
         if now >= self._deadline:
             raise ModelTimeoutError(
-                f"The model did not finish within {self._timeout_s:g} s. Try again, or choose a "
-                "connector with smaller models (NOVABERG_CONNECTOR)."
+                f"The model did not finish within {self._timeout_s:g} s. Try again, choose a "
+                "connector with smaller models (NOVABERG_CONNECTOR), or raise "
+                "NOVABERG_MODEL_TIMEOUT_S."
             )
         if self._give_way and now >= self._next_poll:
             self._next_poll = now + POLL_INTERVAL_S

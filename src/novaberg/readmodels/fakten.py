@@ -112,6 +112,15 @@ class Fakten(Names):
             for key, name in names.items()
         }
 
+    def name_keys(self, entity_ids: Collection[UUID]) -> tuple[UUID, ...]:
+        """The keys that erase these entities' names."""
+        rows = self.view.rows(
+            "SELECT DISTINCT key_id FROM entity_names WHERE pair_ref = %(pair)s"
+            " AND entity_id = ANY(%(ids)s) AND key_id IS NOT NULL",
+            ids=list(self.merges.aliases(entity_ids)),
+        )
+        return tuple(row["key_id"] for row in rows)
+
     def first_names(self, entity_ids: Collection[UUID]) -> dict[UUID, str]:
         """What each was first called, whatever it has been merged into."""
         rows = self.view.rows(

@@ -115,6 +115,16 @@ def newest_first(
     return [(Message(**row), flag) for row in rows for flag in [row.pop("unprompted")]]
 
 
+def unprompted_after(view: View, position: int) -> list[tuple[int, UUID]]:
+    """The position and the turn of each unprompted reply since."""
+    rows = view.rows(
+        "SELECT m.position, m.turn_id FROM messages m JOIN unprompted_replies USING (id)"
+        " WHERE m.pair_ref = %(pair)s AND channel = 'chat' AND m.position > %(after)s ORDER BY 1",
+        after=position,
+    )
+    return [(row["position"], row["turn_id"]) for row in rows]
+
+
 def public_ids(view: View, ids: Collection[UUID]) -> dict[UUID, str]:
     rows = view.rows("SELECT id, caller_id FROM messages WHERE id = ANY(%(ids)s)", ids=list(ids))
     return {row["id"]: row["caller_id"] or str(row["id"]) for row in rows}

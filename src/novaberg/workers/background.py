@@ -13,7 +13,7 @@ from novaberg.domain.identity import Pair
 from novaberg.domain.session import language_of
 from novaberg.domain.text.language import Language
 from novaberg.ollama.connectors import Role
-from novaberg.ollama.gateway import DEFAULT_TIMEOUT_S, ChatMessage
+from novaberg.ollama.gateway import ChatMessage
 from novaberg.ollama.tokens import estimate_tokens
 from novaberg.readmodels.messages import last_written
 from novaberg.workers.calls import Blocks, a_turn_waits, traced
@@ -45,7 +45,7 @@ class Background:
         tokens: int,
         *,
         role: Role = Role.ANALYSIS,
-        timeout_s: float = DEFAULT_TIMEOUT_S,
+        timeout_s: float | None = None,
     ) -> None:
         self._backend, self._pair, self._caller = backend, pair, caller
         self._tokens, self._role, self._timeout_s = tokens, role, timeout_s

@@ -12,6 +12,7 @@ from redis import RedisError
 
 from novaberg.bootstrap import Backend
 from novaberg.eventstore.log import ErasedMeanwhileError
+from novaberg.logs import about
 from novaberg.ollama.errors import GaveWayError
 from novaberg.workers.broker import BlockingBroker
 from novaberg.workers.chore import Chore
@@ -21,7 +22,9 @@ from novaberg.workers.jobs.runner import JobRunner
 
 # A pair is not queued again for a chore while it waits there. Its message may have gone down with
 # a worker, so the mark counts for nothing once the queue is empty, and expires if it never is.
-QUEUED_MARK_S = 300
+QUEUED_MARK_S = 15
+# A queue that long is worked off first, so that a stalled one does not grow for ever.
+SWEPT_BELOW = 1000
 KNOCK_KEPT_S = 10
 PROBLEM_KEPT_S = 20
 HEARTBEAT_KEPT_S = 10
@@ -59,10 +62,11 @@ class Queues:
 
     def sweep(self, chore: Chore) -> None:
         """Send whatever is owed and is not waiting in the queue."""
-        if owed := chore.owed(self._backend):
-            none_waits = not self.length(chore.queue)
+        if (owed := chore.owed(self._backend)) and (
+            waiting := self.length(chore.queue)
+        ) < SWEPT_BELOW:
             for pair_ref in owed:
-                self.send(chore.name, pair_ref, urgent=none_waits)
+                self.send(chore.name, pair_ref, urgent=not waiting)
 
     def length(self, queue: str) -> int:
         return self._redis.llen(self._key(queue))
@@ -83,7 +87,10 @@ class Queues:
         return f"No {kind} worker runs. Start `novaberg worker --queue {kind}`."
 
     def _run(self, chore: Chore, pair_id: str) -> None:
-        pair_ref = UUID(pair_id)
+        with about(chore=chore.name, pair_ref=pair_id):
+            self._run_for(chore, UUID(pair_id))
+
+    def _run_for(self, chore: Chore, pair_ref: UUID) -> None:
         try:
             self._redis.delete(self._key("queued", chore.name, pair_ref))
             if self._step(chore, pair_ref):

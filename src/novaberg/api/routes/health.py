@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from redis import RedisError
 
 from novaberg.api.access import Caller, Calling
+from novaberg.api.disk import lack_of_room
 from novaberg.api.routes.placements import in_use
 from novaberg.domain.errors import NovabergError
 from novaberg.domain.events.operations import Reembed
@@ -45,6 +46,7 @@ class Health(BaseModel):
     jobs: Part
     services: Part
     pixie: Part
+    disk: Part
 
 
 @router.get("/health", responses={503: {"model": Health}})
@@ -60,6 +62,7 @@ def health(caller: Calling, response: Response) -> Health:
         "jobs": _jobs,
         "services": _services,
         "pixie": _pixie,
+        "disk": _disk,
     }
     parts: dict[str, Part] = {}
     for name, check in checks.items():
@@ -96,6 +99,10 @@ def _down(detail: str) -> Part:
 def _postgres(caller: Caller) -> Part:
     caller.backend.log.recorder.head()
     return Part()
+
+
+def _disk(caller: Caller) -> Part:
+    return _down(lack) if (lack := lack_of_room(caller.backend.settings)) else Part()
 
 
 def _redis(caller: Caller) -> Part:

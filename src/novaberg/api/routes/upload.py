@@ -3,7 +3,7 @@
 import re
 from dataclasses import dataclass
 from pathlib import Path
-from tempfile import TemporaryDirectory
+from tempfile import TemporaryDirectory, TemporaryFile
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo
 
@@ -46,8 +46,10 @@ async def upload(
     """Import the body, of up to 2 GiB. It answers with the report of `novaberg import --json`."""
     check_pair(user_id, caller.character(user_id))
     name = re.sub(r"[^\w .-]|^\.+", "_", options.name[-MAX_NAME_CHARACTERS:])
-    with TemporaryDirectory(prefix="novaberg-upload-") as folder:
+    # Only the link has a name, so that even a crash leaves no chat behind.
+    with TemporaryDirectory(prefix="novaberg-upload-") as folder, TemporaryFile() as nameless:
         path = Path(folder, name)
+        path.symlink_to(f"/dev/fd/{nameless.fileno()}")
         await _save(request, path)
         try:
             return await run_in_threadpool(_import, caller, user_id, path, options)

@@ -2,6 +2,7 @@
 
 import asyncio
 import json
+from collections import deque
 from contextlib import suppress
 from dataclasses import replace
 from itertools import count
@@ -18,13 +19,17 @@ from novaberg.api.conversation import (
     Accepted,
     Prompt,
     ending_in_log,
+    ending_of,
     require_chat_model,
     take_in,
 )
+from novaberg.api.disk import require_room
 from novaberg.api.grants import count_request, grant_of_actor
+from novaberg.api.json_limits import check_shape
 from novaberg.api.problems import ProblemError, as_problem, body_of, describe_mistakes
 from novaberg.domain.errors import InvalidInputError, UnavailableError
 from novaberg.domain.identity import Pair
+from novaberg.readmodels.messages import unprompted_after
 from novaberg.workers.live import Notice
 from novaberg.workers.pixie.delivery import DELIVER, has_something
 
@@ -32,6 +37,7 @@ router = APIRouter()
 
 CHECK_REMINDERS_EVERY_S = 1.0
 CHECKS_PER_GATE_RUN = 5
+ENDINGS_REMEMBERED = 100
 
 
 @router.websocket("/ws/{user_id}")
@@ -41,8 +47,9 @@ async def talk(socket: WebSocket, user_id: str, caller: Calling, token: str | No
         caller = replace(caller, grant=grant)
     pair = await run_in_threadpool(caller.pair, user_id)
     with socket.app.state.hub.listening(pair.ref) as notices:
+        head = await run_in_threadpool(caller.backend.log.recorder.head)
         await socket.accept()
-        client = _Client(socket, caller, pair, token, notices)
+        client = _Client(socket, caller, pair, token, notices, head)
         jobs = (client.listen, client.tell, client.watch, client.invite)
         tasks = [asyncio.create_task(job()) for job in jobs]
         try:
@@ -62,6 +69,7 @@ class _Client:
         pair: Pair,
         token: str | None,
         notices: asyncio.Queue[Notice],
+        head: int,
     ) -> None:
         self._socket = socket
         self._caller = caller
@@ -70,7 +78,8 @@ class _Client:
         self._notices = notices
         self._name = uuid4().hex
         self._unanswered: dict[str, Accepted] = {}
-        self._last_ended: object = None
+        self._ended: deque[object] = deque(maxlen=ENDINGS_REMEMBERED)
+        self._told_through = head
         # Held while a message is taken in, so that `accepted` comes before its turn's notices.
         self._speaking = asyncio.Lock()
 
@@ -101,6 +110,16 @@ class _Client:
                 ending = await run_in_threadpool(ending_in_log, self._caller, accepted)
                 if ending and accepted.public_id in self._unanswered:
                     await self._notices.put(ending)
+            for ending in await run_in_threadpool(self._unprompted_in_log):
+                await self._notices.put(ending)
+
+    def _unprompted_in_log(self) -> list[Notice]:
+        with suppress(UnavailableError):
+            found = unprompted_after(self._caller.backend.view(self._pair), self._told_through)
+            endings = [ending_of(self._caller, self._pair, turn_id) for _, turn_id in found]
+            self._told_through = found[-1][0] if found else self._told_through
+            return list(filter(None, endings))
+        return []
 
     async def invite(self) -> None:
         """Pixie speaks only to someone who is there, so the socket sends for it."""
@@ -111,11 +130,13 @@ class _Client:
     def _send_for_pixie(self, thoughts_too: bool) -> None:
         with suppress(UnavailableError):
             if has_something(self._caller.backend, self._pair, thoughts_too=thoughts_too):
-                self._caller.queues.send(DELIVER.name, self._pair.ref, urgent=True)
+                self._caller.queues.send(DELIVER.name, self._pair.ref)
 
     async def _take(self, frame: str | bytes) -> Notice:
         if not await run_in_threadpool(self._still_allowed):
             raise ProblemError(403, "The key or the token no longer opens this. Get a new one.")
+        require_room(self._caller.backend.settings)
+        await run_in_threadpool(check_shape, frame.encode() if isinstance(frame, str) else frame)
         try:
             prompt = Prompt.model_validate(json.loads(frame))
         except ValidationError as error:
@@ -136,8 +157,10 @@ class _Client:
         if notice["type"] not in ENDINGS:
             return True
         awaited = [self._unanswered.pop(one, None) for one in notice["message_ids"]]
-        repeated = notice["turn_id"] == self._last_ended and not any(awaited)
-        self._last_ended = notice["turn_id"]
+        # With the position, since a continuation has its turn's id.
+        ending = (notice["turn_id"], notice["position"])
+        repeated = ending in self._ended and not any(awaited)
+        self._ended.append(ending)
         return not repeated
 
     def _still_allowed(self) -> bool:

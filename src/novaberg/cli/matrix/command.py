@@ -1,7 +1,6 @@
 """`novaberg matrix`."""
 
 import asyncio
-import logging
 from contextlib import suppress
 from typing import Annotated
 from urllib.parse import urlsplit
@@ -13,6 +12,7 @@ from novaberg.cli.matrix.config import MATRIX_ID, Config, Link, file_in
 from novaberg.cli.output import print_table
 from novaberg.domain.errors import InvalidInputError, NotFoundError, SetupError
 from novaberg.domain.identity import DEFAULT_CHARACTER, check_id, check_user_id
+from novaberg.logs import start_logging
 from novaberg.settings import load_settings
 
 app = typer.Typer(help="Talk to the character in a Matrix room.", no_args_is_help=True)
@@ -79,7 +79,7 @@ def run(
         from novaberg.cli.matrix.service import serve
     except ImportError:
         raise SetupError("Matrix is an extra. Run: pip install 'novaberg[matrix]'") from None
-    logging.basicConfig(format="%(asctime)s %(message)s")
+    start_logging(load_settings().log_format)
     with suppress(KeyboardInterrupt):
         asyncio.run(serve(load_settings().home, _config(), host))
 

@@ -15,12 +15,14 @@ from websockets.asyncio.client import ClientConnection, connect
 from websockets.exceptions import WebSocketException
 
 from novaberg.cli.client import Client, Json
+from novaberg.cli.listening import is_shut_out
 from novaberg.cli.matrix.config import short_hash
 from novaberg.cli.matrix.room import ECHO, Room
-from novaberg.domain.errors import NovabergError
+from novaberg.domain.errors import NovabergError, UnavailableError
 from novaberg.domain.text.language import detect_language
 
 RETRY_AFTER_S = 2.0
+LATER = (HTTPStatus.TOO_MANY_REQUESTS, HTTPStatus.SERVICE_UNAVAILABLE)
 NEVER_TAKEN = (HTTPStatus.BAD_REQUEST, HTTPStatus.REQUEST_ENTITY_TOO_LARGE)
 AWAY = {
     "en": "Novaberg cannot be reached. Your message is kept, and is answered once it is back.",
@@ -60,11 +62,13 @@ class Relay:
         """It leaves the socket while the homeserver is away, so that Pixie keeps its messages."""
         while True:
             try:
-                await self._flush()
                 await self._while_connected()
-            except MatrixError as error:
+            except (MatrixError, TimeoutError) as error:
                 self._report(_explained(error))
-            except (NovabergError, OSError, WebSocketException):
+            except (NovabergError, OSError, WebSocketException) as error:
+                if is_shut_out(error):
+                    self._report("The key was revoked or the user erased, so this link rests.")
+                    return
                 self._report("Novaberg cannot be reached, or refuses the key. Is it running?")
                 with suppress(MatrixError, TimeoutError):
                     await self._say_it_is_away()
@@ -106,6 +110,8 @@ class Relay:
         async for frame in socket:
             notice, room = json.loads(frame), self.room
             kind, answered = notice["type"], notice.get("message_ids", [])
+            if kind == "error" and notice["status"] in LATER and notice.get("code") != "no_model":
+                raise UnavailableError(notice["detail"])
             if kind in ("accepted", "error"):
                 answered = [self._awaiting_receipt.popleft()]
             if kind == "message" and not notice["message_id"].startswith("matrix-"):
@@ -157,8 +163,8 @@ def _message_id(event_id: str) -> str:
     return f"matrix-{short_hash(event_id)}"
 
 
-def _explained(error: MatrixError) -> str:
-    if isinstance(error, MatrixConnectionError):
+def _explained(error: MatrixError | TimeoutError) -> str:
+    if isinstance(error, MatrixConnectionError | TimeoutError):
         return "The homeserver cannot be reached. Check it, and its address."
     return (
         f"The homeserver refused ({getattr(error, 'errcode', None) or type(error).__name__}). "

@@ -12,6 +12,7 @@ from novaberg.domain.events.pixie import (
     PixieConfigured,
     ThoughtFormed,
 )
+from novaberg.domain.instants import END_OF_TIME
 from novaberg.domain.periods import Precision
 from novaberg.domain.pixie.gates import IMPULSES_COUNT_FOR, LIFETIMES, MAX_WAITING, Thought
 from novaberg.domain.timeline import Entry
@@ -113,7 +114,9 @@ def due_reminders(view: View, now: datetime) -> list[Entry]:
     return [one for one in timeline.reminders_not_given(view, now) if due_at(one) <= now]
 
 
-def follow_ups(database: Queries, pair_ref: UUID | None, known_at: datetime) -> list[FollowUp]:
+def follow_ups(
+    database: Queries, pair_ref: UUID | None, known_at: datetime, due_by: datetime = END_OF_TIME
+) -> list[FollowUp]:
     """Of one pair, or of all. The next one first."""
     rows = database.rows(
         """
@@ -121,8 +124,8 @@ def follow_ups(database: Queries, pair_ref: UUID | None, known_at: datetime) -> 
             SELECT DISTINCT ON (pair_ref, target_id) pair_ref, target, target_id, due_at
             FROM follow_ups WHERE pair_ref = coalesce(%s, pair_ref) AND known_at <= %s
             ORDER BY pair_ref, target_id, position DESC
-        ) latest WHERE due_at IS NOT NULL ORDER BY due_at, target_id
+        ) latest WHERE due_at <= %s ORDER BY due_at, target_id
         """,
-        [pair_ref, known_at],
+        [pair_ref, known_at, due_by],
     )
     return [FollowUp(**row) for row in rows]

@@ -20,21 +20,11 @@ from novaberg.domain.praegung.strands import Strand, strands_of
 from novaberg.ollama.embedder import Embedder, Vectors
 from novaberg.ollama.embedders.pieces import mean_direction
 from novaberg.readmodels.character import praegung, traits
+from novaberg.readmodels.character.changes import latest_changes
 from novaberg.readmodels.character.settings import Persona, persona
 from novaberg.readmodels.character.traits import OwnGap, Profile
 from novaberg.readmodels.view import View
 from novaberg.workers.living.vectors import pieces_of
-
-_TRAITS = ("character_settings", "profiles", "wheels", "goals", "sachlage_goals", "gaps")
-_LAST = "(SELECT max(position) FROM {} WHERE pair_ref = %(pair)s)"
-_CHANGES = f"""
-    SELECT {_LAST.format("message_purges")} AS purged, {_LAST.format("threads")} AS threads,
-        {_LAST.format("qualities")} IS NOT NULL AS has_qualities,
-        {_LAST.format("charges")} IS NOT NULL AS has_charges,
-        greatest(
-            (SELECT max(position) FROM characters), {", ".join(map(_LAST.format, _TRAITS))}
-        ) AS traits
-"""
 
 
 @dataclass(frozen=True)
@@ -112,7 +102,7 @@ class Nature:
 
     def __init__(self, backend: Backend, pair: Pair) -> None:
         self._backend, self._pair, self._view = backend, pair, backend.view(pair)
-        self._changes = self._view.rows(_CHANGES)[0]
+        self._changes = latest_changes(self._view)
         self.has_qualities: bool = self._changes["has_qualities"]
         self.has_charges: bool = self._changes["has_charges"]
         self.traits = backend.held.get(

@@ -10,6 +10,7 @@ from novaberg.domain.events.conversation import ModelCall
 from novaberg.domain.events.emotion import MessagePerceived, Perception
 from novaberg.domain.events.envelope import Draft, Observer
 from novaberg.domain.instants import Instant
+from novaberg.domain.text.words import split_words
 
 logger = logging.getLogger(__name__)
 
@@ -32,8 +33,11 @@ def by_rules(message_id: UUID, role: Observer, text: str, said_at: Instant) -> M
 
 
 def by_model(
-    stand_in: MessagePerceived, perception: Perception, call: ModelCall
+    stand_in: MessagePerceived, text: str, perception: Perception, call: ModelCall
 ) -> MessagePerceived:
+    """The model saw other messages too, but the event goes with this one alone."""
+    if not set(split_words(perception.topic)) <= set(split_words(text)):
+        perception = perception.model_copy(update={"topic": stand_in.perception.topic})
     reader = f"{call.model}#{call.prompt_hash}"
     changes = {"reader": reader, "stand_in": False, "perception": perception, "call": call}
     return stand_in.model_copy(update=changes)

@@ -66,7 +66,8 @@ def rate_by_model(
     intentions = tuple(one for segment in answer.value.segments for one in segment.intentions)
     perception = proposal.vetted(answer.value.perception, intentions)
     if perception and stand_in.perceived:
-        stand_in = replace(stand_in, perceived=by_model(stand_in.perceived, perception, call))
+        perceived = by_model(stand_in.perceived, message.text, perception, call)
+        stand_in = replace(stand_in, perceived=perceived)
     try:
         appraisals = vetted(answer.value, message.text, message.role, speakers)
     except NotVerbatimError:

@@ -6,7 +6,7 @@ from datetime import datetime, timedelta
 from uuid import UUID
 
 from novaberg.bootstrap import Backend
-from novaberg.commands.drafts import bookkeeping, with_own_key
+from novaberg.commands.drafts import bookkeeping, under_key, with_own_key
 from novaberg.commands.pixie import is_paused
 from novaberg.domain.emotion.mood import mood_at
 from novaberg.domain.events.envelope import Draft
@@ -74,7 +74,7 @@ def _remind(pair: Pair, blocks: Blocks, entry: Entry, now: datetime) -> list[Dra
         bookkeeping(ReminderGiven(entry_id=entry.id)), id=pair.derive_id("reminder", entry.id)
     )
     raised = ImpulseRaised(thought_id=thought.id, cosine=None, at=now)
-    return [given, thought, replace(bookkeeping(raised), key_id=thought.id)]
+    return [given, thought, under_key(raised, thought.id)]
 
 
 def _through_the_gates(backend: Backend, pair: Pair, waiting: list[Thought], now: datetime) -> bool:
@@ -107,7 +107,7 @@ def _through_the_gates(backend: Backend, pair: Pair, waiting: list[Thought], now
     raised = ImpulseRaised(thought_id=thought.id, cosine=cosine, at=now)
     retired = ThoughtsRetired(thought_ids=alike[thought.id])
     # In one append, so that a thought is retired only once its turn is owed.
-    drafts = [replace(bookkeeping(raised), key_id=thought.id), bookkeeping(retired)]
+    drafts = [under_key(raised, thought.id), bookkeeping(retired)]
     backend.record(pair, [*drafts, bookkeeping(GateDecided(gate="passed", at=now))])
     return True
 

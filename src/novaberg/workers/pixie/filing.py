@@ -2,11 +2,11 @@
 
 import math
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from uuid import UUID, uuid4
 
 from novaberg.bootstrap import Backend
-from novaberg.commands.drafts import bookkeeping, with_own_key
+from novaberg.commands.drafts import bookkeeping, under_key, with_own_key
 from novaberg.domain.character.goals import STARTS
 from novaberg.domain.curves import clamp
 from novaberg.domain.events.character import GoalSet
@@ -152,7 +152,7 @@ def _taken_to_heart(
         foreign=True,
     )
     drafts = [
-        replace(bookkeeping(rated), key_id=article_key),
+        under_key(rated, article_key),
         with_own_key(thought, (article_key,)),
     ]
     if goal := clipped(result.goal, GOAL_CHARACTERS):

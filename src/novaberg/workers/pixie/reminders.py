@@ -3,6 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass
 from datetime import datetime, timedelta
+from functools import partial
 from uuid import UUID
 
 from pydantic import BaseModel, Field
@@ -46,11 +47,7 @@ class Subject:
 
 def owed(backend: Backend) -> dict[UUID, datetime]:
     """An interval earlier than each is due, so that the job is due just then."""
-    due = [
-        one
-        for one in thoughts.follow_ups(backend.database, None, END_OF_TIME)
-        if one.due_at <= backend.clock()
-    ]
+    due = thoughts.follow_ups(backend.database, None, END_OF_TIME, backend.clock())
     return {one.pair_ref: one.due_at - SCAN_AGAIN_AFTER for one in reversed(due)}
 
 
@@ -58,9 +55,10 @@ def scan(backend: Backend, pair: Pair) -> Counts:
     """Each one fails alone. One whose subject is gone is dropped."""
     done: Counts = Counter()
     now, blocks = backend.clock(), Blocks(backend, Role.WORDING, language_for(backend, pair))
-    for one in thoughts.follow_ups(backend.database, pair.ref, END_OF_TIME):
-        if one.due_at > now:
-            break
+    # Or a subject would look gone while its table is being rebuilt.
+    backend.projections.catch_up("fakten", "timeline", "notes")
+    due = partial(thoughts.follow_ups, backend.database, pair.ref, END_OF_TIME, now)
+    for one in due():
         try:
             subject = subject_of(backend.view(pair), blocks, one.target, one.target_id)
             later = FollowUpSet(
@@ -73,6 +71,8 @@ def scan(backend: Backend, pair: Pair) -> Counts:
                     kind="reminder", topic=subject.text, text=text, at=now, call=call
                 )
                 drafts.append(with_own_key(thought, subject.keys))
+            if one not in due():
+                continue  # The person has changed it while the model was at work.
             backend.record(pair, drafts)
             done["thoughts" if subject else "dropped"] += 1
         except GaveWayError:
@@ -95,22 +95,13 @@ def subject_of(
     fakten = Fakten(view)
     if target == "entity":
         entity = fakten.entity(target_id)
-        return Subject(entity.name, _name_keys(fakten, [entity.id])) if entity else None
+        return Subject(entity.name, fakten.name_keys([entity.id])) if entity else None
     if not (fact := fakten.fact(target_id)):
         return None
     first, names = fact.first, fakten.names(fact.ends) | {ME: blocks("the_user")}
     object_ = names[first.object_id] if first.object_id else first.value or ""
     text = fakten.canon[first.relation].sentence(blocks.language, names[first.subject_id], object_)
-    return Subject(text, (*filter(None, [first.key_id]), *_name_keys(fakten, fact.ends)))
-
-
-def _name_keys(fakten: Fakten, entity_ids: list[UUID]) -> tuple[UUID, ...]:
-    rows = fakten.view.rows(
-        "SELECT DISTINCT key_id FROM entity_names WHERE pair_ref = %(pair)s"
-        " AND entity_id = ANY(%(ids)s) AND key_id IS NOT NULL",
-        ids=list(fakten.merges.aliases(entity_ids)),
-    )
-    return tuple(row["key_id"] for row in rows)
+    return Subject(text, (*filter(None, [first.key_id]), *fakten.name_keys(fact.ends)))
 
 
 def _worded(

@@ -22,7 +22,6 @@ from novaberg.domain.pixie.research import (
 )
 from novaberg.domain.text.words import content_words, split_words
 from novaberg.ollama.errors import BadOutputError
-from novaberg.ollama.gateway import DEFAULT_TIMEOUT_S
 from novaberg.ollama.tokens import estimate_tokens
 from novaberg.readmodels import library, messages
 from novaberg.readmodels.fakten import Fakten
@@ -180,7 +179,7 @@ class Research:
         plan: ResearchPlan,
         schema: type[T],
         tokens: int,
-        timeout_s: float = DEFAULT_TIMEOUT_S,
+        timeout_s: float | None = None,
     ) -> T:
         model = Background(self._backend, self._pair, "research", tokens, timeout_s=timeout_s)
         task = model.blocks(block)

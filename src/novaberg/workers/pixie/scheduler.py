@@ -15,11 +15,12 @@ from uuid import UUID
 from novaberg.bootstrap import Backend
 from novaberg.commands.drafts import bookkeeping
 from novaberg.commands.pixie import is_paused
-from novaberg.domain.errors import UnavailableError
+from novaberg.domain.errors import DatabaseUnavailableError, UnavailableError
 from novaberg.domain.events.pixie import Lane, Outcome, RunEnded, RunStarted
 from novaberg.domain.identity import Pair
 from novaberg.domain.pixie.orders import Order, aged
 from novaberg.eventstore.log import ErasedMeanwhileError
+from novaberg.eventstore.recorder import AlreadyRecordedError
 from novaberg.ollama.errors import GaveWayError, ModelError
 from novaberg.ollama.gateway import without_chat_models
 from novaberg.readmodels.pixie import orders, runs
@@ -33,6 +34,9 @@ from novaberg.workers.pixie.jobs import JOBS
 
 CPU_TICK_S = 30.0
 CRASHED = "crashed"
+# A server that is away for some minutes must not use up an order's attempts.
+OUTAGES = ("unreachable", "busy")
+_NOT_THE_ORDERS_FAULT = (DatabaseUnavailableError, AlreadyRecordedError)
 # A flush that has given way waits ten minutes for the turns.
 FLUSH_WAIT_S = 0.1
 FLUSH_WAITS = 6000
@@ -75,25 +79,23 @@ def tick(backend: Backend, lane: Lane) -> bool:
 def flush(backend: Backend) -> dict[str, Counts]:
     """Runs all that is pending, due or not, and paused or not. Returns each job's counts."""
     totals: dict[str, Counts] = {}
-    done: set[str] = set()
+    done: list[Job | Order] = []
     for lane in reversed(runs.LANES):
         with _holding(backend, lane, wait=True):
-            # An order leaves the list by its success or its third failure.
+            # An order that has changed by a failure is tried again, and one that has not is left.
             while chosen := _next_to_flush(backend, lane, done):
                 ending = _run(backend, lane, chosen, flushed=True)
                 if ending.outcome == "gave_way":
                     _await_the_turns(backend)
-                elif isinstance(chosen.work, Job):
-                    done.add(chosen.name)
+                else:
+                    done.append(chosen.work)
                 totals.setdefault(chosen.name, Counter()).update([ending.outcome], **ending.counts)
     return totals
 
 
-def _next_to_flush(backend: Backend, lane: Lane, done: set[str]) -> Candidate | None:
+def _next_to_flush(backend: Backend, lane: Lane, done: list[Job | Order]) -> Candidate | None:
     """By their plain priorities, so that each job finds what the one before has made."""
-    pending = [
-        c for c in candidates(backend, lane) if isinstance(c.work, Order) or c.name not in done
-    ]
+    pending = [one for one in candidates(backend, lane) if one.work not in done]
     return max(
         pending, key=lambda c: c.work.priority if isinstance(c.work, Job) else 1, default=None
     )
@@ -208,11 +210,17 @@ def _order(backend: Backend, order: Order) -> Ending:
         with _telling(backend, pair, kind):
             handled = HANDLERS[kind](backend, pair, order)
             change = order.failed(handled.failure) if handled.failure else order.done()
-            backend.record(pair, [*handled.drafts, bookkeeping(change)])
+            outcome = bookkeeping(change)
+            if not handled.failure:
+                # A restart of PostgreSQL frees the lane while this runs on. Only one run counts.
+                outcome = replace(outcome, id=pair.derive_id("order done", order.id))
+            backend.record(pair, [*handled.drafts, outcome])
     except GaveWayError:
         return Ending("gave_way", Counter(), "A turn was waiting.")
     except Exception as error:
-        _fail(backend, order, error.code if isinstance(error, ModelError) else "fault")
+        code = error.code if isinstance(error, ModelError) else "fault"
+        if code not in OUTAGES and not isinstance(error, _NOT_THE_ORDERS_FAULT):
+            _fail(backend, order, code)
         return Ending("error", Counter(), report(f"Pixie's order {kind}", error))
     return Ending("error" if handled.failure else "done", handled.counts, handled.failure)
 

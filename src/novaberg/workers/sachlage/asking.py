@@ -18,7 +18,7 @@ from novaberg.domain.sachlage.talk import Said
 from novaberg.domain.sachlage.update import SachlageUpdate
 from novaberg.domain.text.language import Language
 from novaberg.ollama.connectors import Role
-from novaberg.ollama.gateway import DEFAULT_TIMEOUT_S, ChatMessage
+from novaberg.ollama.gateway import ChatMessage
 from novaberg.ollama.tokens import estimate_tokens
 from novaberg.readmodels.sachlage import Stored
 from novaberg.workers.calls import Blocks, a_turn_waits, quoted, traced
@@ -128,7 +128,7 @@ class Analyst:
         schema: type[T],
         sources: Collection[UUID],
         max_tokens: int,
-        timeout_s: float = DEFAULT_TIMEOUT_S,
+        timeout_s: float | None = None,
     ) -> T:
         backend = self._backend
         prompt = [ChatMessage("system", task), ChatMessage("user", material)]

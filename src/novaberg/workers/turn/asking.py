@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Collection, Sequence
 from concurrent.futures import ThreadPoolExecutor
+from contextvars import copy_context
 from typing import TypeVar
 from uuid import UUID
 
@@ -83,4 +84,6 @@ def keep(
 def side_by_side(work: Sequence[Callable[[], R]]) -> list[R]:
     """A server that takes one request at a time queues them."""
     with ThreadPoolExecutor(max(len(work), 1), thread_name_prefix="stage") as pool:
-        return list(pool.map(lambda one: one(), work))
+        # Each in a copy of the context, so that what it logs has the turn's id.
+        running = [pool.submit(copy_context().run, one) for one in work]
+        return [one.result() for one in running]

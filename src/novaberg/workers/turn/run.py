@@ -1,10 +1,13 @@
 """Runs one turn for a pair: takes the bundle, goes through the stages, records the ending."""
 
+import logging
+import time
 from uuid import UUID
 
 from novaberg.bootstrap import Backend
 from novaberg.commands.messages import message_draft
 from novaberg.commands.turns import end_turn
+from novaberg.domain.errors import DatabaseUnavailableError
 from novaberg.domain.events.conversation import (
     MessageSaid,
     Mode,
@@ -19,6 +22,7 @@ from novaberg.domain.identity import Pair, storable
 from novaberg.domain.session import bundle_size
 from novaberg.eventstore.log import ErasedMeanwhileError
 from novaberg.eventstore.recorder import AlreadyRecordedError
+from novaberg.logs import about
 from novaberg.ollama.errors import ModelError
 from novaberg.projections.owed import Work
 from novaberg.readmodels import messages, requests
@@ -33,9 +37,12 @@ from novaberg.workers.turn.opening import Request, begin, begin_unprompted
 from novaberg.workers.turn.responder import release
 from novaberg.workers.turn.stages import STAGES, Stage
 from novaberg.workers.turn.state import Turn
+from novaberg.workers.turn.tally import count_turn
 
 MAX_BUNDLE = 50
 MESSAGE_IS_KEPT = "Your message is kept; to get a reply, send a new one."
+
+logger = logging.getLogger(__name__)
 
 
 def _step(backend: Backend, pair: Pair) -> bool:
@@ -55,7 +62,8 @@ def _step(backend: Backend, pair: Pair) -> bool:
         turn = begin(backend, pair, [one.message for one in bundle], mode, request)
     if backend.choice.loading() and not turn.is_reminder:
         return False  # Left over from before a restart. It stays owed until the model is there.
-    _answer(turn)
+    with about(turn_id=turn.id):
+        _answer(turn)
     if request and isinstance(request.asked, ReplyRequested) and request.asked.brief_hash:
         backend.traces.drop(request.asked.brief_hash)
     return True
@@ -64,19 +72,22 @@ def _step(backend: Backend, pair: Pair) -> bool:
 def _answer(turn: Turn) -> None:
     if turn.impulse:
         turn.tell("impulse", state="begun")
+    started, outcome = time.perf_counter(), "reply"
     try:
         for stage in STAGES:
             _run(stage, turn)
         _release(turn)
-    except (ErasedMeanwhileError, AlreadyRecordedError):
-        raise
+    except (ErasedMeanwhileError, AlreadyRecordedError, DatabaseUnavailableError):
+        raise  # If it is still owed, it is run again.
     except Exception as error:
-        code = error.code if isinstance(error, ModelError) else "internal"
-        detail = report(f"Turn {turn.id}", error)
+        outcome, code = "failure", error.code if isinstance(error, ModelError) else "internal"
+        detail = report("The turn", error)
         _fail(turn, code, detail if turn.impulse else f"{detail} {MESSAGE_IS_KEPT}")
     finally:
         if turn.impulse:
             turn.tell("impulse", state="ended")
+    count_turn(turn.backend, outcome, seconds := time.perf_counter() - started)
+    logger.debug("The turn ended in a %s after %.3f s.", outcome, seconds)
 
 
 def _request(backend: Backend, request_id: UUID | None) -> Request | None:

@@ -119,7 +119,8 @@ def _by_model(
     keep(turn, "look_ahead", blocks, prompt, answer.completion, [*sources, *turn.stimulus_ids])
     course = answer.value
     lines = [turn.blocks.phrase("inner", "heading", heading=_idea(course.heading))]
-    inner.look_ahead = LookAhead(steps=steps, by_model=True, strategy=next(iter(allowed), None))
+    assert inner.look_ahead
+    inner.look_ahead = inner.look_ahead.model_copy(update={"by_model": True})
     if isinstance(course, Course):
         chosen = look_ahead.vetted(course, steps, allowed)
         strategy = chosen.strategy or inner.look_ahead.strategy

@@ -92,4 +92,5 @@ def _by_model(turn: Turn, stand_in: MessagePerceived) -> tuple[MessagePerceived,
     keep(turn, "perception", blocks, prompt, answer.completion)
     if not (perception := vetted(answer.value, stand_in.perception.intentions)):
         return stand_in, "by rules; the model named no known emotion"
-    return perceiving.by_model(stand_in, perception, turn.calls[-1]), "by the model"
+    text = next(one.text for one in turn.messages if one.id == stand_in.message_id)
+    return perceiving.by_model(stand_in, text, perception, turn.calls[-1]), "by the model"

@@ -55,6 +55,6 @@ export const GERMAN_WORDS = {
   skipped: "übersprungen", refused: "abgelehnt", dismissed: "verworfen", question: "Frage", active: "aktiv",
   dormant: "ruhend", valid: "gültig", expired: "abgelaufen", revoked: "widerrufen", admin: "Admin",
   auditor: "Prüfer", user: "Nutzer", projections: "Projektionen", workers: "Worker", jobs: "Aufgaben",
-  services: "Dienste", messages: "Nachrichten", entries: "Einträge", caller: "Aufrufer", model: "Modell",
+  services: "Dienste", disk: "Speicherplatz", messages: "Nachrichten", entries: "Einträge", caller: "Aufrufer", model: "Modell",
   role: "Rolle", provider: "Anbieter", outcome: "Ergebnis", day: "Tag", month: "Monat",
 };

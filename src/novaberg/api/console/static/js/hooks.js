@@ -1,4 +1,4 @@
-import { useEffect, useRef, useState } from "./ui.js";
+import { useEffect, useMemo, useRef, useState } from "./ui.js";
 
 // The last answer stays on show while the next loads, and a late one never overwrites a newer.
 export function useLoad(load, dependencies = []) {
@@ -18,12 +18,21 @@ export function useLoad(load, dependencies = []) {
 
 // `data` are the items under `field` of the pages so far. `more` is there while one is left.
 export function usePages(load, field, dependencies = []) {
-  const first = useLoad(() => load(null), dependencies);
+  const opened = useMemo(() => ({ count: 1 }), dependencies);
+  // A reload fetches as many pages as were open.
+  const loaded = useLoad(async () => {
+    const found = [await load(null)];
+    while (found.length < opened.count && found.at(-1).next) found.push(await load(found.at(-1).next));
+    return found;
+  }, dependencies);
   const [later, setLater] = useState({});
-  const pages = first.data ? [first.data, ...(later.after === first.data ? later.pages : [])] : [];
+  const pages = (later.after === loaded.data ? later.pages : loaded.data) ?? [];
   const next = pages.at(-1)?.next;
-  const more = async () => setLater({ after: first.data, pages: [...pages.slice(1), await load(next)] });
-  return { ...first, data: first.data && pages.flatMap((page) => page[field]), pages, more: next && more };
+  async function more() {
+    setLater({ after: loaded.data, pages: [...pages, await load(next)] });
+    opened.count = pages.length + 1;
+  }
+  return { ...loaded, data: loaded.data && pages.flatMap((page) => page[field]), pages, more: next && more };
 }
 
 // Reloads while the tab is seen, and never while a load is under way.

@@ -1,7 +1,7 @@
 // Who is signed in, and whose memory is shown.
 import { createContext, useContext } from "./ui.js";
 
-// {api, rights, pair, names, canon, theme, canWrite, isAdmin, reloadPairs}
+// {api, rights, pair, names, canon, theme, canWrite, reloadPairs}
 export const Session = createContext();
 export const useSession = () => useContext(Session);
 

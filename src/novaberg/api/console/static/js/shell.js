@@ -65,7 +65,7 @@ export function Shell({ apiKey, rights, canon, looks, onSignOut }) {
       ${canWrite && html`<button class="primary" onClick=${addPair}>${t("Start a conversation")}</button>`}
     <//>
   `;
-  const place = JSON.stringify([current, pair?.user, pair?.character]);
+  const place = current === "admin" ? current : JSON.stringify([current, pair?.user, pair?.character]);
   return html`
     <div class="shell">
       <button class="skip" onClick=${() => document.querySelector("main").focus()}>
@@ -126,6 +126,8 @@ function usePairs(apiKey, rights) {
   const wanted = chosen ?? pairs[0] ?? own;
   const pair = pairs.find((one) => one.user === wanted.user && one.character === wanted.character) ?? wanted;
   const choose = (one) => setChosen(keepPair(one) ?? one);
+  // So that a new pair, which may sort before it, does not take its place.
+  useEffect(() => void (!chosen && pairs.length && setChosen(pairs[0])), [listed.data]);
   return { pairs: !pair || pairs.includes(pair) ? pairs : [...pairs, pair], pair, choose, listed };
 }
 

@@ -32,6 +32,7 @@ export function Settings() {
       <${Field} name="name" label=${t("Name")} defaultValue=${nature.name} />
       <${Field} name="pronouns" label=${t("Pronouns")} defaultValue=${nature.pronouns} />
       <${Field}
+        key=${pair.mode}
         name="mode"
         label=${t("Replies")}
         options=${pair.mode === "fast" ? ["fast", "deliberate"] : ["deliberate", "fast"]}

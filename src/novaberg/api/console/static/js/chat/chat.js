@@ -38,7 +38,7 @@ export function Chat() {
       key=${one.message_id ?? one.turn_id}
       message=${one}
       onWhy=${setExplained}
-      onForgotten=${talk.stored.reload}
+      onForgotten=${() => [talk.stored, waiting].forEach((one) => one.reload())}
     />
   `;
   return html`

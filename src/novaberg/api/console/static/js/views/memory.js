@@ -75,7 +75,7 @@ function Hits({ q }) {
           <div class="stack">
             ${facts.length > 0 && html`<${Card} title=${t("Facts")}><${FactList} facts=${facts} /><//>`}
             ${timeline.length > 0 && html`<${Card} title=${t("Timeline")}><${Details} of=${timeline.map((one) => [when(one.start, one.precision), one.title])} /><//>`}
-            ${memories.length > 0 && html`<${Card} title=${t("In long-term memory")}><${Neighbourhood} around=${memories.slice(0, HITS_IN_THE_GRAPH).map((one) => one.message_id)} /><//>`}
+            ${memories.length > 0 && html`<${Card} title=${t("In long-term memory")}><${Neighbourhood} key=${memories} around=${memories.slice(0, HITS_IN_THE_GRAPH).map((one) => one.message_id)} /><//>`}
           </div>
         </div>
       `}

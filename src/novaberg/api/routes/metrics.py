@@ -1,0 +1,99 @@
+"""Prometheus metrics. None names a user. docs/deploying.md lists them."""
+
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
+from typing import get_args
+
+from fastapi import APIRouter, Request, Response
+from prometheus_client import CONTENT_TYPE_PLAIN_0_0_4, generate_latest
+from prometheus_client.core import (
+    CounterMetricFamily,
+    GaugeMetricFamily,
+    HistogramMetricFamily,
+    Metric,
+)
+from prometheus_client.registry import Collector
+from prometheus_client.utils import floatToGoString
+from redis import RedisError
+
+from novaberg.api.access import Caller, Calling
+from novaberg.api.routes.health import Part, health
+from novaberg.domain.errors import UnavailableError
+from novaberg.domain.instants import window_of
+from novaberg.readmodels import costs
+from novaberg.readmodels.pixie import orders
+from novaberg.workers.chore import Queue
+from novaberg.workers.chores import CHORES
+from novaberg.workers.turn import tally
+
+router = APIRouter(tags=["admin"])
+
+
+@router.get("/metrics", response_class=Response, responses={200: {"content": {"text/plain": {}}}})
+def metrics(caller: Calling, request: Request) -> Response:
+    """Those of the requests are this process's. All others are the whole instance's."""
+    text = generate_latest(_Instance(caller)) + generate_latest(request.app.state.requests)
+    return Response(text, media_type=CONTENT_TYPE_PLAIN_0_0_4)
+
+
+class _Instance(Collector):
+    def __init__(self, caller: Caller) -> None:
+        self._caller = caller
+
+    def collect(self) -> Iterator[Metric]:
+        """What is down leaves out its own metrics, and `up` says so."""
+        for measure in (_health, _log, _queues, _turns, _models):
+            with suppress(UnavailableError, RedisError):
+                yield from measure(self._caller)
+
+
+def _family(
+    kind: Callable[..., GaugeMetricFamily | CounterMetricFamily],
+    name: str,
+    meaning: str,
+    label: str,
+    values: Mapping[str, float],
+) -> Metric:
+    family = kind(f"novaberg_{name}", meaning, labels=[label])
+    for key, value in values.items():
+        family.add_metric([key], value)
+    return family
+
+
+def _health(caller: Caller) -> Iterable[Metric]:
+    parts = dict(health(caller, Response()))
+    up = {name: one.status != "down" for name, one in parts.items() if isinstance(one, Part)}
+    yield _family(GaugeMetricFamily, "up", "Whether this part of /health works.", "part", up)
+
+
+def _log(caller: Caller) -> Iterable[Metric]:
+    backend = caller.backend
+    yield GaugeMetricFamily("novaberg_log_position", "The log's end.", backend.log.recorder.head())
+    lags = {one.name: one.lag for one in backend.projections.statuses()}
+    yield _family(GaugeMetricFamily, "projection_lag", "Positions behind.", "projection", lags)
+    active = orders.active(backend.database, backend.clock())
+    yield GaugeMetricFamily("novaberg_pixie_orders", "Pixie's active orders.", len(active))
+
+
+def _queues(caller: Caller) -> Iterable[Metric]:
+    owed = {name: len(chore.owed(caller.backend)) for name, chore in CHORES.items()}
+    yield _family(GaugeMetricFamily, "pairs_waiting", "Pairs that are owed it.", "chore", owed)
+    lengths = {queue: caller.queues.length(queue) for queue in get_args(Queue)}
+    yield _family(GaugeMetricFamily, "queue_length", "Messages in Redis.", "queue", lengths)
+
+
+def _turns(caller: Caller) -> Iterable[Metric]:
+    turns = HistogramMetricFamily("novaberg_turn_seconds", "Whole turns.", labels=["outcome"])
+    for outcome in tally.OUTCOMES:
+        counts, seconds = tally.turns_so_far(caller.backend, outcome)
+        buckets = zip(map(floatToGoString, tally.BUCKETS_S), counts, strict=True)
+        turns.add_metric([outcome], list(buckets), seconds)
+    yield turns
+
+
+def _models(caller: Caller) -> Iterable[Metric]:
+    backend, always = caller.backend, costs.Wanted(*window_of(None, None, caller.now))
+    sums = costs.sums(backend.database, always, "role", backend.default_zone)
+    for field in ("calls", "failed", "input_tokens", "output_tokens", "usd"):
+        values = {role: float(getattr(one, field)) for role, one in sums.items()}
+        yield _family(CounterMetricFamily, f"model_{field}", "As booked.", "role", values)
