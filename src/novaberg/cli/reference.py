@@ -1,7 +1,7 @@
 """Makes docs/reference.md from the settings and the commands: `make docs`."""
 
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, Literal, get_args, get_origin
 
 from typer.main import get_command
 
@@ -53,7 +53,8 @@ def _rows(command: Any, path: list[str]) -> Iterator[str]:
 
 
 def _option(option: Any) -> str:
-    choices = ", ".join(f"`{one}`" for one in getattr(option.type, "choices", ()))
+    kind = option.type_descriptor.annotation
+    choices = ", ".join(f"`{one}`" for one in get_args(kind) if get_origin(kind) is Literal)
     names = "/".join([option.opts[0], *option.secondary_opts])
     return " ".join(filter(None, [f"`{names}`", _cell(option.help), choices]))
 

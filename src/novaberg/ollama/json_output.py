@@ -13,6 +13,7 @@ T = TypeVar("T", bound=BaseModel)
 # A bracket that starts JSON, as opposed to one in prose.
 _START = re.compile(r"""\{(?=\s*(?:["'}]|//|```|\w+\s*:|\Z))|\[(?=\s*(?:[\[\]{"']|\Z)|\s*-?\d)""")
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\]|\\.)*+"?|[\[\]{}]', re.DOTALL)
+_LINE_START = re.compile(r"^[^\S\n]*(?:```(?:json)?[^\S\n]*)?", re.MULTILINE)
 _CLOSERS = {"{": "}", "[": "]"}
 
 
@@ -50,11 +51,12 @@ def _pick_answer(text: str) -> str:
     if not spans:
         raise UnusableOutputError("it holds no JSON")
 
+    line_starts = {match.end() for match in _LINE_START.finditer(text)}
+    text_end = len(text.rstrip("` \n"))
+
     def rank(span: tuple[int, int]) -> tuple[bool, bool, int]:
         start, end = span
-        starts_line = text[:start].rpartition("\n")[2].strip() in ("", "```", "```json")
-        ends_text = not text[end:].strip("` \n")
-        return "{" in text[start:end], starts_line or ends_text, start
+        return "{" in text[start:end], start in line_starts or end >= text_end, start
 
     start, end = max(spans, key=rank)
     return text[start:end]

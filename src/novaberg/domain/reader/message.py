@@ -6,7 +6,7 @@ from datetime import datetime
 from functools import lru_cache
 
 from novaberg.domain.facts.proposals import Reading
-from novaberg.domain.reader.clauses import Clause, clauses
+from novaberg.domain.reader.clauses import MAX_CLAUSE_TOKENS, Clause, clauses
 from novaberg.domain.reader.contrast import denial, rejected_value
 from novaberg.domain.reader.grammar import Grammar, grammars
 from novaberg.domain.reader.ledger import Ledger
@@ -111,7 +111,7 @@ class _Reader:
     def _sentence(self, sentence: Parsed, recent_entries: int) -> None:
         grammar, entries = sentence.grammar, self._ledger.entries
         subjects = Subjects(grammar.verb_second)
-        first_entry, self._before = len(entries), [*self._before, NOTHING]
+        first_entry, self._before = len(entries), [*self._before[-MAX_CLAUSE_TOKENS:], NOTHING]
         rejected: list[tuple[Token, int]] = []
         for clause in clauses(sentence.tokens, sentence.asks, grammar.verb_second):
             if "reality" in sentence.cues:
