@@ -19,6 +19,9 @@ APPLICATION = "novaberg"
 MIN_CONNECTIONS = 4
 MAX_CONNECTIONS = 64
 CONNECT_TIMEOUT_S = 10.0
+# Planning is most of a small query's time, and a process has more than psycopg's default of 100.
+PREPARED_AFTER = 1
+PREPARED_KEPT = 500
 # The locks of a machine that has vanished end within 25 s, and not after the system's two hours.
 _KEEP_ALIVE = """
     SET tcp_keepalives_idle = 10; SET tcp_keepalives_interval = 5; SET tcp_keepalives_count = 3
@@ -142,4 +145,5 @@ def outages_as_unavailable() -> Iterator[None]:
 def _configure(connection: Connection) -> None:
     connection.execute("SET timezone = 'UTC'; SET search_path = public; SET jit = off")
     connection.execute(_KEEP_ALIVE)
+    connection.prepare_threshold, connection.prepared_max = PREPARED_AFTER, PREPARED_KEPT
     register_vector(connection)

@@ -139,7 +139,7 @@ def _adapted(
     """The recent ones, and each speaker's last."""
     recent, adapted = set(_recent(readings)), {}
     for role in ("user", "assistant"):
-        own = [one for one in readings if one.role == role]
+        own = [one for one in readings if one.role == role][-ROOM_MESSAGES - STYLE_TURNS :]
         for index, reading in enumerate(own):
             if reading.message_id in recent or reading is own[-1]:
                 turns = own[max(index + 1 - STYLE_TURNS, 0) : index + 1]

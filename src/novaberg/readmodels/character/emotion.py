@@ -4,6 +4,8 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
+from psycopg.rows import DictRow
+
 from novaberg.domain.emotion.mood import Reading
 from novaberg.domain.events.emotion import TurnDirected
 from novaberg.domain.events.envelope import Observer
@@ -25,11 +27,10 @@ def readings(view: View, until: datetime = END_OF_TIME) -> list[Reading]:
         until=until,
         limit=MAX_READINGS,
     )
-    latest: dict[UUID, Reading] = {}
+    latest: dict[UUID, DictRow] = {}
     for row in rows:
-        if row["message_id"] not in latest:
-            latest[row["message_id"]] = Reading(**row)
-    return list(latest.values())[::-1]
+        latest.setdefault(row["message_id"], row)
+    return [Reading(**row) for row in reversed(latest.values())]
 
 
 def perceived(view: View, message_ids: Collection[UUID]) -> set[UUID]:

@@ -36,6 +36,8 @@ from novaberg.workers.live import publish
 from novaberg.workers.turn.character.inner import Inner
 from novaberg.workers.turn.task import Route, Task
 
+# The others are over before a client could show them, and telling takes as long as they do.
+TOLD_WHEN_FAST = ("context", "planner", "responder")
 MAX_CONTINUATIONS = 3
 
 logger = logging.getLogger(__name__)
@@ -217,7 +219,8 @@ class Turn:
     @contextmanager
     def recording(self, stage: str, *, essential: bool = False) -> Iterator[Running]:
         """Keeps how it went. The turn goes on after a failure, unless the stage is `essential`."""
-        self.tell("stage", stage=stage)
+        if self.is_deliberate or stage in TOLD_WHEN_FAST:
+            self.tell("stage", stage=stage)
         started, running = time.perf_counter(), Running()
         try:
             yield running
