@@ -29,9 +29,9 @@ SENTENCES = (
 class History:
     """Each `do_…` is one kind of thing that people do. A refusal is part of a history too."""
 
-    def __init__(self, app, clock, seed):
+    def __init__(self, app, clock, seed, *, merges_only_alike=False):
         self._app, self._clock, self._random = app, clock, random.Random(seed)
-        self._said = []
+        self._said, self._merges_only_alike = [], merges_only_alike
 
     def live(self, steps, *, without=()):
         kinds = [name for name in dir(self) if name.startswith("do_") and name[3:] not in without]
@@ -75,6 +75,9 @@ class History:
 
     def do_merge(self):
         source, target = (self._some_id(f"/fakten/{self._user}", "entities") for _ in range(2))
+        types = {e["id"]: e["type"] for e in self._app.get(f"/fakten/{self._user}")["entities"]}
+        if self._merges_only_alike and types.get(source) != types.get(target):
+            return None
         return self._app.send(f"/fakten/{self._user}/merges", source=source, target=target)
 
     def do_enter(self):

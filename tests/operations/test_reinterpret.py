@@ -93,7 +93,9 @@ def test_a_dry_run_shows_what_the_real_one_then_does(app, clock, misreading, com
 @pytest.mark.parametrize("seed", [11, 12])
 def test_the_same_rules_change_nothing_whatever_came_later(start, clock, seed):
     app = start(connector="talker")
-    History(app, clock, seed).live(50, without=["reinterpret", "reembed", "forget", "erase"])
+    # A town that was merged into a person is a limit that docs/operations.md names.
+    history = History(app, clock, seed, merges_only_alike=True)
+    history.live(50, without=["reinterpret", "reembed", "forget", "erase"])
 
     changes = found(app.run("reinterpret", dry_run=True))
 

@@ -20,6 +20,7 @@ from tests.reader.support import claims
         ("Ich arbeite für die Prüfung", "Ich arbeite bei der Allianz", "ME works_at Allianz"),
         ("Ich lebe in Kartons", "Ich lebe in Bruchsal", "ME lives_in Bruchsal"),
         ("Bis Freitag wohne ich in Köln", "Ich wohne in Köln", "ME lives_in Köln"),
+        ("I live in Ulm today", "I moved to Ulm today", "ME lives_in Ulm 2026-10-17"),
         ("Ich komme aus Neugier", "Ich komme aus Husum", "ME comes_from Husum"),
         ("Tofu kommt aus China", "Lena kommt aus China", "Lena comes_from China"),
         ("Sag meinem Chef Klartext", "Mein Chef Okko nervt", "ME has_boss Okko"),

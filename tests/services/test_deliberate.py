@@ -3,6 +3,7 @@ from functools import partial
 
 import pytest
 
+from tests.product.test_websocket import socket_of, until_ending
 from tests.sachlage.support import thing, update
 from tests.services.support import Stages, audit_of, done, steps
 from tests.services.web_support import FakeWeb
@@ -166,9 +167,11 @@ def test_the_thinker_checks_with_tools_that_only_read(start, model):
 
 
 def test_a_thinker_without_content_is_repaired_twice_and_then_triggers_once(chatting, stages):
-    reply = stages.chat(
-        "What is 6 times 7?", responder=["41.", "42."], thinker="<think>Hm.</think>"
-    )
+    with socket_of(chatting) as socket:
+        reply = stages.chat(
+            "What is 6 times 7?", responder=["41.", "42."], thinker="<think>Hm.</think>"
+        )
+        assert [until_ending(socket)[-1]["reply"] for _ in range(2)] == [reply, "42."]
     chatting.settle()
 
     assert reply == "41.\n\nI'll check that again."

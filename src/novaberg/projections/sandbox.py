@@ -21,7 +21,7 @@ class Sandbox:
             for table in (table for one in projections for table in one.tables):
                 if table.owner == "pair_ref":
                     name = table.name
-                    connection.execute(f"CREATE TEMP TABLE {name} (LIKE {name} INCLUDING INDEXES)")
+                    connection.execute(f"CREATE TEMP TABLE {name} (LIKE {name} INCLUDING ALL)")
                     connection.execute(
                         f"INSERT INTO pg_temp.{name} SELECT * FROM public.{name}"
                         " WHERE pair_ref = %s",
