@@ -12,7 +12,7 @@ PERCEPTIONS = Table(
     reader text NOT NULL, stand_in bool NOT NULL, emotion text NOT NULL, arousal float8 NOT NULL,
     stored text NOT NULL
     """,
-    ["(pair_ref, said_at, position)", "(message_id)"],
+    ["(pair_ref, said_at, position)", "(pair_ref, position)", "(message_id)"],
 )
 DIRECTIONS = Table(
     "directions",

@@ -40,9 +40,10 @@ def style_points(text: str) -> dict[str, int]:
 
 def rule_style(turns: Iterable[Mapping[str, int]], in_profile: Collection[str] = ()) -> Style:
     """From the points of the speaker's last turns. Their profile decides a close race."""
-    points: Counter[str] = Counter()
+    points: dict[str, int] = {}
     for turn in turns:
-        points.update(turn)
+        for style, scored in turn.items():
+            points[style] = points.get(style, 0) + scored
     ranked = sorted(points, key=lambda style: (-points[style], style))
     if not ranked or points[ranked[0]] < MIN_POINTS:
         return "neutral"

@@ -4,8 +4,6 @@ from collections.abc import Collection
 from datetime import datetime
 from uuid import UUID
 
-from psycopg.rows import DictRow
-
 from novaberg.domain.emotion.mood import Reading
 from novaberg.domain.events.emotion import TurnDirected
 from novaberg.domain.events.envelope import Observer
@@ -19,18 +17,35 @@ _COLUMNS = "message_id, role, said_at, reader, stand_in, emotion, arousal, store
 _KNOWN = f"pair_ref = %(pair)s AND known_at <= %(known_at)s AND {stands('p.message_id')}"
 
 
-def readings(view: View, until: datetime = END_OF_TIME) -> list[Reading]:
-    """Those that a mood at that time can rest on, oldest first."""
-    rows = view.rows(
-        f"SELECT {_COLUMNS} FROM perceptions p WHERE {_KNOWN} AND said_at <= %(until)s"
-        " ORDER BY said_at DESC, position DESC LIMIT %(limit)s",
+def readings(
+    view: View, until: datetime = END_OF_TIME, held: dict[int, Reading] | None = None
+) -> list[Reading]:
+    """Those that a mood at that time can rest on, oldest first.
+
+    `held` keeps them by position from one call to the next, which then reads only the new ones.
+    """
+    (row,) = view.rows(
+        f"""SELECT ARRAY(
+            SELECT position FROM perceptions p WHERE {_KNOWN} AND said_at <= %(until)s
+            ORDER BY said_at DESC, position DESC LIMIT %(limit)s
+        ) AS positions""",
         until=until,
         limit=MAX_READINGS,
     )
-    latest: dict[UUID, DictRow] = {}
-    for row in rows:
-        latest.setdefault(row["message_id"], row)
-    return [Reading(**row) for row in reversed(latest.values())]
+    positions, known = row["positions"], dict(held or {})
+    if missing := [one for one in positions if one not in known]:
+        query = f"SELECT position, {_COLUMNS} FROM perceptions WHERE pair_ref = %(pair)s"
+        for new in view.rows(f"{query} AND position = ANY(%(wanted)s)", wanted=missing):
+            position = new.pop("position")
+            known[position] = Reading(**new)
+    found = {one: known[one] for one in positions if one in known}
+    if held is not None:
+        held.clear()
+        held.update(found)
+    latest: dict[int, Reading] = {}
+    for reading in found.values():
+        latest.setdefault(reading.message_id.int, reading)
+    return list(reversed(latest.values()))
 
 
 def perceived(view: View, message_ids: Collection[UUID]) -> set[UUID]:

@@ -45,6 +45,8 @@ class VectorStore:
         self._first = _Block(width)
         self._further = _Block(width)
         self._owners = Column(np.intp)
+        # A turn asks twice with one vector: for the ranking, and for what the subject stirs.
+        self._last: tuple[Vectors, Scores] | None = None
 
     @property
     def nbytes(self) -> int:
@@ -53,7 +55,7 @@ class VectorStore:
     def put(self, pieces_by_row: dict[int, Vectors]) -> None:
         for pieces in pieces_by_row.values():
             self._check(pieces)
-        rows = list(pieces_by_row)
+        rows, self._last = list(pieces_by_row), None
         held = self._first.scales.values
         if replaced := [row for row in rows if row < len(held) and held[row]]:
             self._further.scales.values[np.isin(self._owners.values, replaced)] = 0
@@ -66,6 +68,8 @@ class VectorStore:
 
     def cosines(self, query: Vectors, count: int) -> Scores:
         """For each of the first `count` rows the cosine of its best piece, or NaN."""
+        if (last := self._last) and last[0] is query and len(last[1]) == count:
+            return last[1]
         self._check(query[np.newaxis])
         code, scale = _quantise(query[np.newaxis])
         best = np.full(count, np.nan, np.float32)
@@ -75,6 +79,7 @@ class VectorStore:
             known = self._owners.values < count
             further = self._further.cosines(code, scale, len(known))
             np.fmax.at(best, self._owners.values[known], further[known])
+        self._last = (query, best)
         return best
 
     def _check(self, pieces: Vectors) -> None:

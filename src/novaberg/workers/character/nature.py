@@ -11,6 +11,7 @@ from novaberg.bootstrap import Backend
 from novaberg.domain.character.goals import Goal
 from novaberg.domain.character.profiles import styles_named
 from novaberg.domain.character.wheels import Wheel, live_wheel
+from novaberg.domain.emotion.mood import Reading
 from novaberg.domain.events.character import ProfileKind, WheelName
 from novaberg.domain.events.emotion import Style
 from novaberg.domain.events.envelope import Observer
@@ -19,7 +20,7 @@ from novaberg.domain.mechanisms import Mechanism
 from novaberg.domain.praegung.strands import Strand, strands_of
 from novaberg.ollama.embedder import Embedder, Vectors
 from novaberg.ollama.embedders.pieces import mean_direction
-from novaberg.readmodels.character import praegung, traits
+from novaberg.readmodels.character import emotion, praegung, traits
 from novaberg.readmodels.character.changes import latest_changes
 from novaberg.readmodels.character.settings import Persona, persona
 from novaberg.readmodels.character.traits import OwnGap, Profile
@@ -122,6 +123,12 @@ class Nature:
             made = unit_vectors(self._backend, self._pair, embedder, missing)
             known.update(zip(((identity, text) for _, text in missing), made, strict=True))
         return np.array([known[identity, text] for _, text in texts], np.float32)
+
+    def readings(self) -> list[Reading]:
+        held: dict[int, Reading] = self._backend.held.get(
+            self._pair.ref, "readings", self._changes["purged"], None, dict
+        )
+        return emotion.readings(self._view, held=held)
 
     def core_vector(self, embedder: Embedder) -> Vectors | None:
         core = self.traits.profiles.get(("assistant", "core"))

@@ -27,8 +27,8 @@ def perceive(turn: Turn) -> str:
     turn.persona, note = nature.traits.persona, "switched off"
     readings, own = [], []
     if Mechanism.PERCEPTION not in nature.off:
-        stored = emotion.readings(view)
-        by_id = {one.message_id: one for one in stored}
+        stored, ids = nature.readings(), [message.id.int for message in turn.messages]
+        by_id = {one.message_id: one for one in stored if one.message_id.int in ids}
         new = [
             perceiving.by_rules(one.id, "user", one.text, one.said_at)
             for one in turn.messages
@@ -42,8 +42,9 @@ def perceive(turn: Turn) -> str:
         own = [by_id[message.id] for message in turn.messages]
         # A message that is answered again was not followed by anything at the time.
         until = own[0].said_at if own and turn.again_for and not turn.continuation else turn.now
-        ids = {message.id for message in turn.messages}
-        readings = [one for one in stored if one.message_id not in ids and one.said_at <= until]
+        # In the readings' own zone, as comparing across zones is slow.
+        until = until.astimezone(stored[0].said_at.tzinfo) if stored else until
+        readings = [one for one in stored if one.message_id.int not in ids and one.said_at <= until]
         readings += own
     unprompted = not turn.messages or bool(turn.continuation)
     mood = mood_at(
