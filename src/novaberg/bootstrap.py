@@ -29,6 +29,7 @@ from novaberg.readmodels.embedders import Embedders
 from novaberg.readmodels.held import Held
 from novaberg.readmodels.jobs import Jobs
 from novaberg.readmodels.living.indexes import NodeIndexes
+from novaberg.readmodels.pixie import warnings
 from novaberg.readmodels.recall.cache import IndexCache
 from novaberg.readmodels.recall.service import Recall
 from novaberg.readmodels.vectors import VectorCache
@@ -78,6 +79,7 @@ class Backend(Context):
         """Make again whichever tables are missing."""
         self.vectors.ensure_tables()
         self.jobs.ensure_tables()
+        warnings.ensure_table(self.database)
         self.projections.repair()
 
 

@@ -151,3 +151,9 @@ def test_each_role_sees_what_it_may_use(app, visit):
     app.delete(f"/admin/keys/{client.key_id}")
     page.reload()
     expect(page.get_by_role("alert")).to_contain_text("revoked")
+
+
+def test_the_page_of_the_api_needs_no_other_server(app, visit):
+    page = visit(app)
+    page.goto(f"{app.url}/docs")
+    expect(page.get_by_text("/chat/stream", exact=True)).to_be_visible()

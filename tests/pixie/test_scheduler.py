@@ -33,9 +33,14 @@ def test_one_of_many_workers_runs_a_due_job_unless_it_is_paused(start, clock, co
     clock.advance(minutes=5)
     status = switch(other, "pause", "jobs")
     assert (status["paused"], status["switches"]["jobs"]["since"]) == (False, since)
+    app.settle()
+    events = app.get("/audit/verify")["events"]
     with caplog.at_level(logging.WARNING):
-        assert not any(tick(one, clock, "cpu") for one in (app, other, app))
-    assert caplog.text.count("Pixie is paused since") == 1
+        for warned in (1, 2):
+            assert not any(tick(one, clock, "cpu") for one in (app, other, app))
+            assert caplog.text.count("Pixie is paused since") == warned
+            clock.advance(minutes=10)
+    assert app.get("/audit/verify")["events"] == events
     assert "paused" in app.get("/health")["pixie"]["detail"].lower()
 
     command(app, "pixie", "resume")

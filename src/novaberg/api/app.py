@@ -8,9 +8,10 @@ from typing import Any
 from anyio import to_thread
 from fastapi import Depends, FastAPI
 from fastapi.openapi.utils import get_openapi
+from fastapi_offline import FastAPIOffline
 
 from novaberg.api.console import add_console
-from novaberg.api.gate import OPEN_PATHS, Gate
+from novaberg.api.gate import OPEN_PATHS, OPENAPI_FILES, Gate
 from novaberg.api.hub import Hub
 from novaberg.api.problems import MEDIA_TYPE, OPENAI_PREFIX, OpenAIProblem, Problem, handle_problems
 from novaberg.api.roles import authorise
@@ -105,7 +106,12 @@ def create_app(backend: Backend, admin_key: str) -> FastAPI:
         async with app.state.hub.running(), app.state.mcp.run():
             yield
 
-    app = FastAPI(
+    # /docs shares an origin with the console and its key, so no CDN may serve its scripts.
+    app = FastAPIOffline(
+        static_url=OPENAPI_FILES.rstrip("/"),
+        # It would fetch its logo from its makers.
+        redoc_url=None,
+        swagger_ui_parameters={"validatorUrl": None},
         title="Novaberg",
         version=version("novaberg"),
         lifespan=lifespan,

@@ -17,9 +17,8 @@ from novaberg.api.problems import ProblemError, respond
 from novaberg.bootstrap import Backend
 
 MAX_REQUEST_BYTES = 16 << 20
-OPEN_PATHS = frozenset(
-    {"/", "/health", "/openapi.json", "/docs", "/docs/oauth2-redirect", "/redoc"}
-)
+OPEN_PATHS = frozenset({"/", "/health", "/openapi.json", "/docs"})
+OPENAPI_FILES = "/docs/static/"
 # These routes check a URL token themselves where there is no key.
 TOKEN_PATHS = re.compile(r"/ws/[^/]+|/timeline/[^/]+/calendar\.ics")
 # Its body goes to disk as it comes.
@@ -86,7 +85,7 @@ class Gate:
 
     async def _grant(self, connection: HTTPConnection) -> Grant | None:
         path = connection.scope["path"]
-        if path in OPEN_PATHS or path.startswith(console.PREFIX):
+        if path in OPEN_PATHS or path.startswith((console.PREFIX, OPENAPI_FILES)):
             return None
         if "token" in connection.query_params and TOKEN_PATHS.fullmatch(path):
             return None

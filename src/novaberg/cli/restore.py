@@ -33,6 +33,7 @@ from novaberg.settings import Settings, default_cache
 _DERIVED_TABLES = (
     *(table.name for projection in PROJECTIONS for table in projection.tables),
     *("projections", "vectors", "vector_progress", "job_progress", "job_findings"),
+    "pause_warnings",
 )
 
 

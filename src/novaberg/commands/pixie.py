@@ -3,17 +3,15 @@
 import logging
 from collections.abc import Collection
 from dataclasses import replace
-from datetime import timedelta
 from uuid import UUID
 
 from novaberg.commands.context import Context
 from novaberg.commands.drafts import bookkeeping, with_own_key
 from novaberg.domain.events.envelope import SYSTEM, Draft
-from novaberg.domain.events.pixie import OrderPlaced, PauseWarned, PixieSwitched, Switch
-from novaberg.readmodels.pixie import orders, runs
+from novaberg.domain.events.pixie import OrderPlaced, PixieSwitched, Switch
+from novaberg.readmodels.pixie import orders, runs, warnings
 from novaberg.readmodels.view import View
 
-WARNS_EVERY = timedelta(seconds=900)
 EFFECTS: dict[Switch, str] = {
     "all": "no job runs, and no unprompted message or reminder goes out",
     "jobs": "no job runs",
@@ -54,16 +52,10 @@ def is_paused(context: Context, part: Switch) -> bool:
     """Ask when there is something to hold back, since it warns that it does."""
     set_since = {s: at for s, at in runs.pauses(context.database).items() if s in ("all", part)}
     for switch, since in set_since.items():
-        with context.database.lock("pixie:switches"):
-            context.projections.catch_up("pixie")
-            last, now = runs.last_warning(context.database, switch), context.clock()
-            if last is None or now - last >= WARNS_EVERY:
-                context.record(
-                    context.keys.instance(), [bookkeeping(PauseWarned(switch=switch, at=now))]
-                )
-                logger.warning(
-                    "Pixie is paused since %s: %s. `novaberg pixie resume` ends that.",
-                    since.astimezone(context.default_zone).isoformat(" ", "seconds"),
-                    EFFECTS[switch],
-                )
+        if warnings.claim(context.database, switch, context.clock()):
+            logger.warning(
+                "Pixie is paused since %s: %s. `novaberg pixie resume` ends that.",
+                since.astimezone(context.default_zone).isoformat(" ", "seconds"),
+                EFFECTS[switch],
+            )
     return bool(set_since)

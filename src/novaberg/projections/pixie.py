@@ -11,7 +11,6 @@ from novaberg.domain.events.pixie import (
     JobDone,
     OrderChanged,
     OrderPlaced,
-    PauseWarned,
     PixieConfigured,
     PixieSwitched,
     PricesChecked,
@@ -81,10 +80,9 @@ ENDINGS = Table(
     ["(user_ref)", "(run_id)"],
     owner="user_ref",
 )
-# `paused` is null in a row that only notes a warning.
 SWITCHES = Table(
     "pixie_switches",
-    "switch text NOT NULL, paused bool, at timestamptz NOT NULL",
+    "switch text NOT NULL, paused bool NOT NULL, at timestamptz NOT NULL",
     ["(user_ref)", "(switch, position)"],
     owner="user_ref",
 )
@@ -184,7 +182,6 @@ PROJECTION = Projection(
         RunStarted: _copied(RUNS, with_id=True),
         RunEnded: _ended,
         PixieSwitched: _copied(SWITCHES),
-        PauseWarned: _copied(SWITCHES),
         PricesChecked: _checked,
     },
 )

@@ -197,13 +197,6 @@ class PixieSwitched(Payload):
     at: Instant
 
 
-class PauseWarned(Payload):
-    event_name = "pixie.warned"
-
-    switch: Switch
-    at: Instant
-
-
 class PricesChecked(Payload):
     """With `told`, the findings have gone out beside a reply."""
 

@@ -52,21 +52,12 @@ def pauses(database: Queries) -> dict[Switch, datetime]:
         """
         SELECT latest.* FROM unnest(%s::text[]) wanted, LATERAL (
             SELECT switch, paused, at FROM pixie_switches
-            WHERE switch = wanted AND paused IS NOT NULL ORDER BY position DESC LIMIT 1
+            WHERE switch = wanted ORDER BY position DESC LIMIT 1
         ) latest WHERE paused
         """,
         [list(SWITCHES)],
     )
     return {row["switch"]: row["at"] for row in rows}
-
-
-def last_warning(database: Queries, switch: Switch) -> datetime | None:
-    rows = database.rows(
-        "SELECT at FROM pixie_switches WHERE switch = %s AND paused IS NULL"
-        " ORDER BY position DESC LIMIT 1",
-        [switch],
-    )
-    return rows[0]["at"] if rows else None
 
 
 def price_findings(database: Queries, now: datetime) -> PricesChecked | None:
