@@ -1,7 +1,7 @@
 """Pixie's orders, thoughts and runs. Priorities and dormancy are worked out on reading."""
 
 from novaberg.domain.events.envelope import Event, Payload
-from novaberg.domain.events.living import MessageRated, NodeFormed
+from novaberg.domain.events.living import MessageRated, NodeFormed, NodesUsed
 from novaberg.domain.events.people import MessageForgotten
 from novaberg.domain.events.pixie import (
     CaseWeighed,
@@ -132,6 +132,11 @@ def _rated(rows: Rows, event: Event, rated: MessageRated) -> None:
         _stirred_in_chat(rows, event, rated)
 
 
+def _used(rows: Rows, event: Event, use: NodesUsed) -> None:
+    if use.used:
+        _stirred_in_chat(rows, event, use)
+
+
 def _stirred_in_chat(rows: Rows, event: Event, _payload: object) -> None:
     if event.turn_id:
         _stirred(rows, event, _payload)
@@ -177,6 +182,7 @@ PROJECTION = Projection(
         PixieConfigured: _copied(SETTINGS),
         MessageRated: _rated,
         NodeFormed: _stirred_in_chat,
+        NodesUsed: _used,
         MessageForgotten: _stirred,
         JobDone: _copied(MARKS),
         RunStarted: _copied(RUNS, with_id=True),

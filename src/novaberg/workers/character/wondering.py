@@ -100,7 +100,8 @@ def rate_qualities(backend: Backend, pair: Pair) -> Counter[str]:
         return done
     order = praegung.worth_profiling(view, now)
     nodes = lzg.by_id(view, order)
-    for node in [nodes[key] for key in order if not nodes[key].is_dormant(now)][:NODES_PER_DAY]:
+    waiting = [nodes[key] for key in order if not nodes[key].is_dormant(now)]
+    for node in waiting[:NODES_PER_DAY]:
         model, gist = Background(backend, pair, "qualities", QUALITY_TOKENS), node.gist
         try:
             proposed, call = model.ask(
@@ -113,4 +114,5 @@ def rate_qualities(backend: Backend, pair: Pair) -> Counter[str]:
         rated = QualitiesRated(node_id=node.id, qualities=qualities, at=now, call=call)
         backend.record(pair, [draft_about(rated, gist)])
         done["qualities"] += 1
-    return done
+    # After a day on which all failed, the same twenty would only fail again.
+    return done + Counter(left=len(waiting[NODES_PER_DAY:]) if done["qualities"] else 0)

@@ -52,12 +52,12 @@ def _always(backend: Backend) -> dict[UUID, datetime]:
 def _on_the_character(
     name: str, every: timedelta, priority: float, work: Callable[[Backend, Pair], Counts]
 ) -> Job:
-    """Owed to each pair in whose chat something was worth keeping."""
+    """Owed to each pair whose chat has made or used a memory, until it has nothing `left`."""
 
     def run(backend: Backend, pair: Pair) -> Counts:
         through = runs.last_stir(backend.database, pair.ref)
         done = work(backend, pair)
-        if through:
+        if through and not done["left"]:
             backend.record(pair, [bookkeeping(JobDone(job=name, through=through))])
         return done
 
