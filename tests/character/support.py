@@ -4,12 +4,21 @@ import json
 from datetime import UTC, datetime, timedelta
 from uuid import uuid4
 
+from novaberg.domain.character.tables import WHEELS
 from novaberg.domain.emotion.mood import Detail, Reading
 from novaberg.domain.events.emotion import Perception
+from tests.living.support import segment
 
 NOW = datetime(2026, 1, 1, tzinfo=UTC)
 GRIEF = "My old dog Rufus died today and I'm heartbroken!"
 SYMPATHY = "I'm heartbroken too, I will miss your dear old dog Rufus so much!"
+COMET = (
+    "I watched a comet through my telescope all night, and its tail stretched across half of the"
+    " sky above the valley."
+)
+DELIGHT = "I love that you watched a comet through your telescope, its tail across the sky!"
+VAST = {"complexity": 0.5, "uncertainty": 1, "conflict": 0, "vastness": 1}
+VAST |= {"breaking_expectations": 0, "threat": 0}
 
 
 def days(count):
@@ -63,3 +72,26 @@ class Mind:
         answer = self.answers.get(title, {})
         answer = answer(prompt) if callable(answer) else answer
         return json.dumps(answer) if isinstance(answer, dict) else answer
+
+
+def stargazer(model, **answers):
+    """A mind that keeps `COMET`, and is delighted by it."""
+
+    def salience(prompt):
+        text = json.loads(prompt.splitlines()[-1])
+        rated = {
+            COMET: segment(text, 0.9, text, topics=["comet"]),
+            DELIGHT: segment(text, 0.1, "", topics=["comet"], emotion="joy", arousal=0.8),
+        }
+        return {"segments": [rated.get(text, segment(text, 0.1, ""))]}
+
+    spokes = {name: dict.fromkeys(wheel.weights, 0) for name, wheel in WHEELS.items()}
+    defaults = {
+        "Salience": salience,
+        "Portrait": {"text": "Fond of the night sky, of comets and stars.", "quotes": []},
+        "RegardWheel": spokes["regard"] | {"inquisitiveness": 0.6},
+        "InitiativeWheel": spokes["initiative"],
+        "ProposedQualities": VAST,
+        "AdjacentTopics": {"topics": ["the rings of Saturn"]},
+    }
+    return Mind(model, **defaults | answers)

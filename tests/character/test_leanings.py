@@ -1,44 +1,10 @@
 """What the character makes of a memory: qualities, fascination and charges; and its curiosity."""
 
-import json
-
 import pytest
 
-from novaberg.domain.character.tables import WHEELS
-from tests.character.support import Mind, added, direction
-from tests.living.support import segment
+from tests.character.support import COMET, DELIGHT, added, direction, stargazer
 
-COMET = (
-    "I watched a comet through my telescope all night, and its tail stretched across half of the"
-    " sky above the valley."
-)
 QUESTION = "What did I see through my telescope?"
-DELIGHT = "I love that you watched a comet through your telescope, its tail across the sky!"
-VAST = {"complexity": 0.5, "uncertainty": 1, "conflict": 0, "vastness": 1}
-VAST |= {"breaking_expectations": 0, "threat": 0}
-
-
-def stargazer(model, **answers):
-    """A mind that keeps `COMET`, and is delighted by it."""
-
-    def salience(prompt):
-        text = json.loads(prompt.splitlines()[-1])
-        rated = {
-            COMET: segment(text, 0.9, text, topics=["comet"]),
-            DELIGHT: segment(text, 0.1, "", topics=["comet"], emotion="joy", arousal=0.8),
-        }
-        return {"segments": [rated.get(text, segment(text, 0.1, ""))]}
-
-    spokes = {name: dict.fromkeys(wheel.weights, 0) for name, wheel in WHEELS.items()}
-    defaults = {
-        "Salience": salience,
-        "Portrait": {"text": "Fond of the night sky, of comets and stars.", "quotes": []},
-        "RegardWheel": spokes["regard"] | {"inquisitiveness": 0.6},
-        "InitiativeWheel": spokes["initiative"],
-        "ProposedQualities": VAST,
-        "AdjacentTopics": {"topics": ["the rings of Saturn"]},
-    }
-    return Mind(model, **defaults | answers)
 
 
 def test_a_used_memory_gets_qualities_and_a_charge_that_shape_later_turns(start, model, clock):

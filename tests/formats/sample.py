@@ -1,26 +1,33 @@
-"""A small history of all the main kinds of event, as one release stored it.
+"""A small history of every kind of event, as one release stored it.
 
 `python -m tests.formats.sample N` writes `format-N.json.gz`. Write one when a release changes the
-format, and never write it again: it stands for the logs that people already have.
+format or adds a kind of event, and never write it again: it stands for the logs that people have.
 """
 
 import gzip
 import json
+import os
 import sys
 import tempfile
+from contextlib import contextmanager
 from pathlib import Path
 
 import psycopg
 
 from novaberg.domain.character.tables import WHEELS
 from novaberg.eventstore.backup.manifest import KEPT_TABLES
-from tests.character.support import GRIEF, SYMPATHY
+from novaberg.settings import DEFAULT_EMBEDDER
+from tests.character.support import COMET, DELIGHT, GRIEF, SYMPATHY, stargazer
+from tests.models.providers import KEY_ENV, model_table, write_connector
+from tests.operations.support import WORTH_KEEPING
 from tests.pixie.support import QUESTION, gate, researcher, switch
-from tests.services.support import done
+from tests.sachlage.support import Script, thing, update
+from tests.services.support import Stages, done
 from tests.services.web_support import FakeWeb
 from tests.support.clock import Clock
 from tests.support.instance import Instance
 from tests.support.scripted_ollama import Answer, ScriptedOllama
+from tests.support.scripted_providers import ScriptedProvider
 from tests.support.servers import running_servers
 
 FOLDER = Path(__file__).parent
@@ -98,6 +105,7 @@ def _live(app, model, clock):
         f"/timeline/tova/{app.post('/timeline/tova', title='Vet', when='Monday')['id']}/cancel"
     )
     app.delete(f"/tokens/tova/{app.post('/tokens/tova', scope='calendar')['id']}")
+    app.delete(f"/admin/keys/{app.with_key(role='auditor').key_id}")
     _act(app)
     _feel(app, model, clock)
     app.remember("A secret.", user="ove")
@@ -122,6 +130,8 @@ def _act(app):
     done(app, "library.task", title="Read up on wasps")
     done(app, "library.done", name="Read up on wasps")
     done(app, "files.create_root", path=".", owner="user")
+    done(app, "files.index")
+    (app.settings.file_boundary[0] / "wasps.md").unlink()
     done(app, "files.index")
     done(app, "files.update_root", name="Garden")
     done(app, "files.revoke_root")
@@ -149,7 +159,7 @@ def _feel(app, model, clock):
         gate(app)
 
 
-def _think(app, model, web):
+def _think(app, model, web, clock):
     """With an analysis model."""
     spokes = {name: dict.fromkeys(wheel.weights, 0.5) for name, wheel in WHEELS.items()}
     researcher(
@@ -163,6 +173,37 @@ def _think(app, model, web):
     )
     app.chat(QUESTION)
     app.flush()
+    mind = stargazer(model)
+    app.chat(COMET)
+    mind.answers["reply"] = DELIGHT
+    for _ in range(2):
+        app.flush()
+        clock.advance(days=1)
+        app.chat("What did I see through my telescope?")
+    app.flush()
+    Script(app, model).turn(
+        "The party is in the garden.", update(thing("party", {"place": "garden"}))
+    )
+    Stages(app, model).chat(
+        "What is 7 times 8?", "deliberate", responder=["55.", "56."], thinker="<think>Hm.</think>"
+    )
+    app.settle()
+
+
+def _operate(app):
+    app.remember(*WORTH_KEEPING)
+    for embedder in ("ollama:scripted", DEFAULT_EMBEDDER):
+        app.run("reembed", embedder=embedder)
+        app.settle()
+    app.run("rebuild")
+
+
+@contextmanager
+def _paid_connector(home):
+    os.environ[KEY_ENV] = "sample"
+    with ScriptedProvider() as provider:
+        price = "price = { input = 1, output = 2 }"
+        yield write_connector(home, model_table("chat", "openrouter", provider.url, price))
 
 
 def _write(number):
@@ -173,18 +214,24 @@ def _write(number):
         running_servers(Path(folder)) as servers,
         ScriptedOllama() as model,
         FakeWeb() as web,
+        _paid_connector(Path(folder)) as paid,
     ):
         model.respond = lambda request: "{}" if "format" in request else "Lena lives in Hamburg."
         url = servers.new_database()
         (Path(files) / "bees.md").write_text("# Bees\nHoney is spun in June.\n")
+        (Path(files) / "wasps.md").write_text("# Wasps\nThey build with paper.\n")
         settings = {"database_url": url, "connector": "writer", "file_boundary": files}
         app = Instance(servers, model, clock, Path(folder), **settings)
         try:
             _live(app, model, clock)
             app.stop()
+            app = Instance(servers, model, clock, Path(folder), **settings | {"connector": paid})
+            app.flush()
+            app.stop()
             settings |= {"connector": "thinker"} | web.settings()
             app = Instance(servers, model, clock, Path(folder), **settings)
-            _think(app, model, web)
+            _think(app, model, web, clock)
+            _operate(app)
             clock.set(LATER)
             sample = {
                 "answers": answers(app),

@@ -7,6 +7,13 @@ from itertools import count
 
 from novaberg.workers.jobs import run as run_module
 
+# Alike in words, which is all that the scripted embedder sees, and not in meaning.
+WORTH_KEEPING = (
+    "Remember this, it is very important: I love the old piano in the cellar.",
+    "Remember this, it is very important: I hate the new tax on the lorries.",
+    "Merk dir das, es ist sehr wichtig: Ich liebe das alte Klavier im Keller.",
+)
+
 
 @contextmanager
 def held(monkeypatch, when):

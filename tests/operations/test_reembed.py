@@ -7,7 +7,7 @@ import pytest
 from novaberg.domain.living.thresholds import MEASURED
 from novaberg.ollama.embedders.admission import calibrate
 from novaberg.settings import DEFAULT_EMBEDDER
-from tests.operations.support import held, texts_said, writing
+from tests.operations.support import WORTH_KEEPING, held, texts_said, writing
 from tests.support.api import assert_problem, eventually
 from tests.support.instance import real_embedder
 from tests.support.launch import running
@@ -16,12 +16,6 @@ from tests.support.talk import SMALL_TALK
 
 BEES = "My friend Ida keeps bees."
 SCRIPTED = "ollama:scripted"
-# Alike in words, which is all that the scripted embedder sees, and not in meaning.
-WORTH_KEEPING = (
-    "Remember this, it is very important: I love the old piano in the cellar.",
-    "Remember this, it is very important: I hate the new tax on the lorries.",
-    "Merk dir das, es ist sehr wichtig: Ich liebe das alte Klavier im Keller.",
-)
 
 
 def in_use(app):
