@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from novaberg.cli.home import RunningServer, announced
-from novaberg.cli.main import main
+from novaberg.cli.main import OBJECTS_PER_COLLECTION, main
 from tests.support.clock import Clock
 from tests.support.instance import Instance
 from tests.support.scripted_ollama import ScriptedOllama
@@ -16,12 +16,12 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Ollama's threads would spin while they wait for one that another test keeps from its core.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
+gc.set_threshold(OBJECTS_PER_COLLECTION)
 
 
 def pytest_collection_finish():
     """The collector would walk all that was imported again and again."""
     gc.freeze()
-    gc.set_threshold(20_000)
 
 
 @pytest.fixture(scope="session", autouse=True)
@@ -62,6 +62,8 @@ def start(servers, model, clock, tmp_path):
     yield start_instance
     for instance in instances:
         instance.stop()
+    for url in {instance.database_url for instance in instances}:
+        servers.drop_database(url)
 
 
 @pytest.fixture

@@ -7,6 +7,8 @@ from itertools import count
 
 from novaberg.workers.jobs import run as run_module
 
+# Without it, the slower the machine, the more is written, and the slower it gets.
+WRITING_PAUSE_S = 0.25
 # Alike in words, which is all that the scripted embedder sees, and not in meaning.
 WORTH_KEEPING = (
     "Remember this, it is very important: I love the old piano in the cellar.",
@@ -40,7 +42,7 @@ def held(monkeypatch, when):
 
 @contextmanager
 def writing(app):
-    """Writes without pause, and finds each message at once. Yields the texts that were taken."""
+    """Keeps writing, and finds each message at once. Yields the texts that were taken."""
     stop, written = threading.Event(), []
 
     def write():
@@ -50,7 +52,7 @@ def writing(app):
             written.append(text)
             assert app.recalled(f"wombat{number}", limit=1) == [text]
             app.facts()
-            if stop.is_set():
+            if stop.wait(WRITING_PAUSE_S):
                 return
 
     with ThreadPoolExecutor() as pool:

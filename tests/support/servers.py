@@ -38,6 +38,9 @@ class Servers:
         """With all tables and no rows. Copying them is quicker than making them."""
         return self.new_database(self._template)
 
+    def drop_database(self, url):
+        self.execute(f"DROP DATABASE IF EXISTS {conninfo_to_dict(url)['dbname']} WITH (FORCE)")
+
     def execute(self, statement):
         with psycopg.connect(self.postgres_url, autocommit=True) as connection:
             connection.execute(statement)

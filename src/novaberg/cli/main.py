@@ -1,5 +1,6 @@
 """The entry point. Commands import what is heavy when they run, so that the others start fast."""
 
+import gc
 import os
 import sys
 from importlib.metadata import version
@@ -29,6 +30,8 @@ from novaberg.settings import load_settings
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
+# At Python's default of 700, the collector takes a good part of a process's start.
+OBJECTS_PER_COLLECTION = 20_000
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes a free one.")]
@@ -123,6 +126,7 @@ for name, group in (
 
 
 def main() -> None:
+    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         app(prog_name="novaberg")
     except NovabergError as error:

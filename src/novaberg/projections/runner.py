@@ -54,7 +54,8 @@ class ProjectionRunner:
         self._database = database
         self._log = log
         self.projections = {projection.name: projection for projection in projections}
-        self._one_thread = threading.Lock()
+        self._one_thread = threading.RLock()
+        self._last_advance: dict[str, Progress] = {}
         self._logged: dict[str, str | None] = {}
 
     def statuses(self) -> list[Status]:
@@ -68,11 +69,11 @@ class ProjectionRunner:
 
     def catch_up(self, *needed: str) -> None:
         """Project everything recorded so far. Raises if one of the `needed` is stuck."""
-        statuses = self.statuses()
+        statuses, earlier = self.statuses(), self._last_advance
         head = max((status.position + status.lag for status in statuses), default=0)
         positions = {status.name: Progress(status.position, status.problem) for status in statuses}
         while batches.is_behind(positions, head):
-            positions = self._advance()
+            positions = earlier = self._advance(earlier)
         for name in needed:
             if problem := positions.get(name, Progress(0, "It is being rebuilt.")).problem:
                 raise UnavailableError(f"The projection {name} is not current. {problem}")
@@ -138,9 +139,14 @@ class ProjectionRunner:
             connection.execute(_TAKE_TURN)
             yield connection
 
-    def _advance(self) -> dict[str, Progress]:
-        with self._turn() as connection:
-            positions = batches.advance(connection, self._log, self.projections)
+    def _advance(self, earlier: dict[str, Progress]) -> dict[str, Progress]:
+        """One batch, unless another thread has made one since `earlier`, which may be enough."""
+        with self._one_thread:
+            if self._last_advance is not earlier:
+                return self._last_advance
+            with self._turn() as connection:
+                positions = batches.advance(connection, self._log, self.projections)
+            self._last_advance = positions
         for name, at in positions.items():
             if at.problem and at.problem != self._logged.get(name):
                 logger.error("Projection %s: %s", name, at.problem)

@@ -7,6 +7,7 @@ from uuid import UUID
 
 from novaberg.bootstrap import Backend
 from novaberg.domain.identity import Pair
+from novaberg.ollama.connectors import Role
 
 # `code` is for work without a chat model, which must not wait behind one. `cpu` workers serve it.
 Queue = Literal["gpu", "cpu", "code"]
@@ -22,6 +23,7 @@ class Chore:
     `owed` derives from the tables which pairs wait for it, so a lost queue message loses nothing.
     `step` does a bounded piece and returns False if there was nothing to do. It can be cut off at
     any point and run again. `after` names the chores whose steps may give it work, or INGESTION.
+    They do not wake it unless it `applies` to the connector in use.
     """
 
     name: str
@@ -29,3 +31,8 @@ class Chore:
     owed: Callable[[Backend], Collection[UUID]]
     step: Callable[[Backend, Pair], bool]
     after: tuple[str, ...] = ()
+    applies: Callable[[Backend], bool] = lambda backend: True
+
+
+def has_analysis_model(backend: Backend) -> bool:
+    return backend.gateway.has(Role.ANALYSIS)

@@ -1,6 +1,6 @@
 """Has the analysis model read what the person said in chat, or records why it does not."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -92,10 +92,16 @@ def why_skipped(connector: Connector) -> str | None:
     return None
 
 
-def _owed(backend: Backend, *, skipping: bool) -> list[UUID]:
-    if skipping != bool(why_skipped(backend.gateway.connector)):
-        return []
-    return messages.pairs_owed(backend.database, Work.MODEL)
+def _reads(backend: Backend) -> bool:
+    return why_skipped(backend.gateway.connector) is None
+
+
+def _skips(backend: Backend) -> bool:
+    return not _reads(backend)
+
+
+def _owed(backend: Backend, *, applies: Callable[[Backend], bool]) -> list[UUID]:
+    return messages.pairs_owed(backend.database, Work.MODEL) if applies(backend) else []
 
 
 def _ready(view: View, limit: int) -> list[Message]:
@@ -115,8 +121,7 @@ def _skip(backend: Backend, pair: Pair) -> bool:
 
 
 def _step(backend: Backend, pair: Pair) -> bool:
-    connector = backend.gateway.connector
-    if why_skipped(connector) or backend.choice.loading() or a_turn_waits(backend):
+    if _skips(backend) or backend.choice.loading() or a_turn_waits(backend):
         return False
     view = backend.view(pair)
     message = next(iter(_ready(view, 1)), None)
@@ -195,6 +200,6 @@ def _record_unread(
 
 _AFTER = (TURN, READ_BY_RULES.name)
 CHORES = (
-    Chore("read_by_model", "cpu", partial(_owed, skipping=False), _step, after=_AFTER),
-    Chore("skip_model_reading", "code", partial(_owed, skipping=True), _skip, after=_AFTER),
+    Chore("read_by_model", "cpu", partial(_owed, applies=_reads), _step, _AFTER, _reads),
+    Chore("skip_model_reading", "code", partial(_owed, applies=_skips), _skip, _AFTER, _skips),
 )

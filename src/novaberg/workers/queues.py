@@ -57,7 +57,7 @@ class Queues:
     def send_after(self, done: str, pair_ref: UUID) -> None:
         """Send the chores that follow on what was done."""
         for chore in CHORES.values():
-            if done in chore.after:
+            if done in chore.after and chore.applies(self._backend):
                 self.send(chore.name, pair_ref)
 
     def sweep(self, chore: Chore) -> None:

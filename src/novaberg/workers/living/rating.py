@@ -20,7 +20,7 @@ from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.living import tasks
 from novaberg.readmodels.messages import Message
 from novaberg.workers.character import perceiving
-from novaberg.workers.chore import TURN, Chore
+from novaberg.workers.chore import TURN, Chore, has_analysis_model
 from novaberg.workers.embedding import EMBED
 from novaberg.workers.living.feeling import drives_of, labelled, with_feeling
 from novaberg.workers.living.model_rating import rate_by_model
@@ -151,4 +151,6 @@ RATE_BY_RULES = Chore(
     _rules_step,
     after=_AFTER,
 )
-RATE_BY_MODEL = Chore("rate_by_model", "cpu", _owed_to_model, _model_step, after=_AFTER)
+RATE_BY_MODEL = Chore(
+    "rate_by_model", "cpu", _owed_to_model, _model_step, after=_AFTER, applies=has_analysis_model
+)

@@ -28,7 +28,7 @@ from novaberg.readmodels import messages, sachlage
 from novaberg.readmodels.fakten import Fakten
 from novaberg.readmodels.messages import Message
 from novaberg.readmodels.sachlage import Stored
-from novaberg.workers.chore import TURN, Chore
+from novaberg.workers.chore import TURN, Chore, has_analysis_model
 from novaberg.workers.faults import report
 from novaberg.workers.reading import READ_BY_RULES
 from novaberg.workers.sachlage.asking import Analyst
@@ -234,5 +234,10 @@ class _Update:
 
 
 SACHLAGE_BY_MODEL = Chore(
-    "sachlage_by_model", "cpu", _owed, _step, after=(TURN, READ_BY_RULES.name)
+    "sachlage_by_model",
+    "cpu",
+    _owed,
+    _step,
+    after=(TURN, READ_BY_RULES.name),
+    applies=has_analysis_model,
 )
