@@ -27,6 +27,7 @@ from tests.support.tables import READ_TABLES
 RESUMES_WITHIN_S = 30
 MODEL_TIMEOUT_S = 5
 MODEL_FAULT_S = 1.0
+MEAN_PAUSE_S = 0.4
 NONSENSE = ("", "{", '{"segments": [7]}', "\x00\ud83d", "<think>", "]]]" * 500, "Yes. " * 3000)
 
 
@@ -138,13 +139,13 @@ def under_fire(folder, copies):
             yield cluster, servers, model
 
 
-def fault_run(cluster, servers, model, count, seed, show=lambda line: None):
+def fault_run(cluster, servers, model, count, seed, pause_s=MEAN_PAUSE_S, show=lambda line: None):
     """Every kind comes once before any comes again. Returns each kind's seconds to resume."""
     chance, waits = random.Random(seed), defaultdict(list)
     faults = Faults(cluster, servers, model, chance)
     # Two write for the same pair at once.
     people = [
-        Person(user, cluster.apis, 10 * seed + number, chats_only=number > 1)
+        Person(user, cluster.apis, 10 * seed + number, pause_s, chats_only=number > 1)
         for number, user in enumerate(("tova", "ove", "tova"))
     ]
     for person in people:
@@ -170,7 +171,7 @@ def fault_run(cluster, servers, model, count, seed, show=lambda line: None):
 
 def main(count=204, seed=1):
     with tempfile.TemporaryDirectory() as folder, under_fire(Path(folder), copies=1) as parts:
-        waits = fault_run(*parts, count, seed, lambda line: print(line, flush=True))
+        waits = fault_run(*parts, count, seed, show=lambda line: print(line, flush=True))
     print("|fault|times|longest until work resumed, s|\n|-|-|-|")
     for name, taken in sorted(waits.items()):
         print(f"|{name.replace('_', ' ')}|{len(taken)}|{max(taken):.1f}|")

@@ -1,5 +1,6 @@
 """Random histories, made through the public API."""
 
+import os
 import random
 from uuid import uuid4
 
@@ -24,6 +25,11 @@ SENTENCES = (
     "Put {town} on my travel list.",
     "Yes.",
 )
+
+
+def seeds_from(first):
+    """`HISTORIES=10 make test` lives ten histories for each property."""
+    return range(first, first + int(os.environ.get("HISTORIES", 1)))
 
 
 class History:

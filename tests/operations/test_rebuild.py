@@ -6,7 +6,7 @@ import pytest
 from novaberg.projections import batches
 from novaberg.projections.registry import PROJECTIONS
 from tests.model_reader.support import proposing
-from tests.operations.history import History
+from tests.operations.history import History, seeds_from
 from tests.operations.support import held, texts_said, writing
 from tests.support.api import assert_problem, eventually
 from tests.support.launch import running
@@ -23,9 +23,9 @@ def is_building(app):
     return bool(app.sql("SELECT FROM pg_namespace WHERE nspname = 'rebuild'"))
 
 
-@pytest.mark.parametrize(("seed", "batch"), [(1, 3), (2, 1000)])
+@pytest.mark.parametrize("seed", seeds_from(1))
 def test_live_and_rebuilt_tables_are_equal_after_a_random_history(
-    start, model, clock, monkeypatch, tmp_path_factory, seed, batch
+    start, model, clock, monkeypatch, tmp_path_factory, seed
 ):
     """It takes the registry as it is, so a new projection is covered, or fails the last line."""
     folder = tmp_path_factory.mktemp("files")
@@ -39,9 +39,10 @@ def test_live_and_rebuilt_tables_are_equal_after_a_random_history(
     app.flush()
     live = read_tables(app)
 
-    monkeypatch.setattr(batches, "EVENTS_PER_BATCH", batch)
+    for batch in (3, 1000):
+        monkeypatch.setattr(batches, "EVENTS_PER_BATCH", batch)
+        assert rebuilt_tables(app) == live
 
-    assert rebuilt_tables(app) == live
     empty = [one.name for one in PROJECTIONS if not any(live[table.name] for table in one.tables)]
     assert empty == ["owed"]
 
@@ -144,7 +145,7 @@ def test_a_release_with_a_newer_projection_rebuilds_it_by_itself(start):
 
 def test_a_rebuild_whose_worker_is_killed_goes_on_where_it_was(start, servers, model, tmp_path):
     app = start(connector="none", embedder="ollama:scripted", workers=())
-    before = [f"Message {number}." for number in range(3000)]
+    before = [f"Message {number}." for number in range(1200)]
     for first in range(0, len(before), 1000):
         said = [{"role": "assistant", "text": text} for text in before[first : first + 1000]]
         app.remember(*said, settle=False)

@@ -4,7 +4,7 @@ from novaberg.commands import reading as reading_module
 from novaberg.domain.facts.proposals import Reading
 from novaberg.domain.reader import read
 from tests.model_reader.support import answer, asked_about, fact, proposing
-from tests.operations.history import History
+from tests.operations.history import History, seeds_from
 from tests.operations.support import held
 from tests.support.api import assert_problem
 from tests.support.scripted_ollama import Answer
@@ -90,7 +90,7 @@ def test_a_dry_run_shows_what_the_real_one_then_does(app, clock, misreading, com
     assert read_tables(app) == rebuilt_tables(app)
 
 
-@pytest.mark.parametrize("seed", [11, 12])
+@pytest.mark.parametrize("seed", seeds_from(11))
 def test_the_same_rules_change_nothing_whatever_came_later(start, clock, seed):
     app = start(connector="talker")
     # A town that was merged into a person is a limit that docs/operations.md names.

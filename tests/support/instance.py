@@ -25,6 +25,7 @@ CONNECTORS = {
     "thinker": "reads_facts = true\n"
     + "\n".join(f"models.{role} = {_MODEL}" for role in ("chat", "analysis", "wording")),
 }
+_first_routes = []
 
 
 @cache
@@ -40,6 +41,13 @@ def write_connectors(home):
     (home / "connectors").mkdir(exist_ok=True, parents=True)
     for name, text in CONNECTORS.items():
         (home / "connectors" / f"{name}.toml").write_text(text)
+
+
+def _share_routes(app):
+    """FastAPI builds them at their first use, which takes longer than the rest of a start."""
+    if not _first_routes:
+        _first_routes.extend(app.router.routes)
+    app.router.routes[:] = _first_routes
 
 
 class Instance(Api):
@@ -66,6 +74,7 @@ class Instance(Api):
                 stack.enter_context(running_worker(self.backend, kind))
             listener = stack.enter_context(listen("127.0.0.1", 0))
             self.app = create_app(self.backend, KEY)
+            _share_routes(self.app)
             server = make_server(self.app)
             thread = threading.Thread(target=server.run, args=([listener],), daemon=True)
             super().__init__(address_of("127.0.0.1", listener), KEY)

@@ -77,7 +77,7 @@ def api(
     worker: Annotated[Queue | None, typer.Option(help="Also serve this queue.")] = None,
 ) -> None:
     """Run the API and the projections against existing servers."""
-    from novaberg.cli.processes import run_api
+    from novaberg.cli.api_process import run_api
 
     run_api(load_settings(), host, port, [worker] if worker else [])
 
