@@ -18,7 +18,8 @@ STOP = "!"
 LONGEST_NUMBER = 40
 FIRST_SHORT_YEAR_OF_1900S = 50
 
-_LETTERS = r"(?:[^\W\d_]\u0308?)++"
+# Atomic groups, since Python before 3.11.5 ends a possessive group at the wrong place.
+_LETTERS = r"(?>(?:[^\W\d_]\u0308?)+)"
 _PIECE = re.compile(
     rf"""
     (?P<shorthand>\b2(?:day|nite|night|moro|morrow|mrw)\b)
@@ -27,12 +28,12 @@ _PIECE = re.compile(
         (?:Z|[+-]\d\d(?::?\d\d)?(?![:\d]))
       | \d{{4}}-\d\d-\d\dT[\d:.]*\d
       | \d{{4}}-W\d\d(?:-\d)?
-      | \d++(?:-\d++){{2,}}+
+      | \d++(?>(?:-\d++){{2,}})
       | \d{{4}}-\d\d?(?!\d)
-      | \d++(?:[.:/]\d++|,\d{{1,3}}(?![\d.:]))*+
+      | \d++(?>(?:[.:/]\d++|,\d{{1,3}}(?![\d.:]))*)
     )
     | (?P<short_year>(?<!\w)['’][0-9][0-9](?![\w'’]))
-    | (?P<word>[ap]\.m\b | {_LETTERS}(?:['’´`]{_LETTERS})*+ | @)
+    | (?P<word>[ap]\.m\b | {_LETTERS}(?>(?:['’´`]{_LETTERS})*) | @)
     | (?P<mark>[^\s"'„“”‘’*_] | \n)
     """,
     re.VERBOSE | re.IGNORECASE,

@@ -21,7 +21,7 @@ MAX_DEPTH = 50
 OVERSIZED = Ellipsis
 
 DECODER = json.JSONDecoder(strict=False)
-_FILLER = re.compile(r"(?:[\s\ufeff\x00\x1a]++|(?://|#|```)[^\n]*+|/\*.*?\*/)*+", re.DOTALL)
+_FILLER = re.compile(r"(?>(?:[\s\ufeff\x00\x1a]++|(?://|#|```)[^\n]*+|/\*.*?\*/)*)", re.DOTALL)
 _STRING_BODY = re.compile(r'(?:[^"\\]++|\\.)*+', re.DOTALL)
 _UNFINISHED_WORD = re.compile(r"[\w.+-]*\Z")
 

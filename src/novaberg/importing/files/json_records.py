@@ -14,7 +14,7 @@ from novaberg.importing.files.shelf import Shelf
 from novaberg.importing.files.text import Text
 from novaberg.importing.records import DamagedError, Record, Skipped
 
-_PREAMBLE = r"(?:\s++|(?://|#|```)[^\n]*+|/\*(?s:.*?)\*/)*+"
+_PREAMBLE = r"(?>(?:\s++|(?://|#|```)[^\n]*+|/\*(?s:.*?)\*/)*)"
 _OPENING = re.compile(_PREAMBLE + r"(?:\{|\[" + _PREAMBLE + r'(?:[\[\]{"]|null|\Z))')
 _OPENING_OF_MANY_LINES = re.compile(_PREAMBLE + r"(?:\[|[^\n]*(?:[\[{]|[^}\n],)[ \t]*\n)")
 _OBJECT_LINE = re.compile(r'^[ \t]*\{[ \t]*".*\}[ \t,]*$', re.MULTILINE)

@@ -26,8 +26,8 @@ _POLITE = one_of(
     "please pls thanks thank_you thx bitte danke dankeschön dir schön vielen_dank oh ah ach nova"
     " great super"
 )
-_ALL_YES = pattern(rf"(?:{_POLITE} )*+(?:{_YES} (?:(?:{_POLITE}|so|ruhig) )*+)++")
-_ALL_NO = pattern(rf"(?:(?:{_NO}|{_POLITE}) )++")
+_ALL_YES = pattern(rf"(?>(?:{_POLITE} )*)(?>(?:{_YES} (?>(?:(?:{_POLITE}|so|ruhig) )*))+)")
+_ALL_NO = pattern(rf"(?>(?:(?:{_NO}|{_POLITE}) )+)")
 _SAYS_NO = pattern(rf"\b{_NO} |👎|❌")
 _FRIENDLY = re.compile("[😊🙂😀😃😄🙏❤☺]")
 _SARCASM = re.compile(r"ja ja |yeah (?:yeah|sure) ")
