@@ -6,7 +6,7 @@ import pytest
 from hypothesis import settings
 
 from novaberg.cli.home import RunningServer, announced
-from novaberg.cli.main import OBJECTS_PER_COLLECTION, main
+from novaberg.cli.main import main
 from tests.support.clock import Clock
 from tests.support.instance import Instance
 from tests.support.scripted_ollama import ScriptedOllama
@@ -16,7 +16,8 @@ settings.register_profile("seeded", derandomize=True, deadline=None, database=No
 settings.load_profile("seeded")
 # Ollama's threads would spin while they wait for one that another test keeps from its core.
 os.environ.setdefault("OMP_WAIT_POLICY", "passive")
-gc.set_threshold(OBJECTS_PER_COLLECTION)
+# Fewer collections save the tests more time than the memory is worth.
+gc.set_threshold(20_000)
 
 
 def pytest_collection_finish():

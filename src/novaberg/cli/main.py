@@ -3,6 +3,8 @@
 import gc
 import os
 import sys
+from collections.abc import Iterator
+from contextlib import contextmanager
 from importlib.metadata import version
 from typing import Annotated, Literal
 
@@ -30,8 +32,6 @@ from novaberg.settings import load_settings
 
 DEFAULT_HOST = "127.0.0.1"
 DEFAULT_PORT = 8000
-# At Python's default of 700, the collector takes a good part of a process's start.
-OBJECTS_PER_COLLECTION = 20_000
 
 Host = Annotated[str, typer.Option(help="The address to listen on.")]
 Port = Annotated[int, typer.Option(min=0, max=65535, help="The port; 0 takes a free one.")]
@@ -77,7 +77,8 @@ def api(
     worker: Annotated[Queue | None, typer.Option(help="Also serve this queue.")] = None,
 ) -> None:
     """Run the API and the projections against existing servers."""
-    from novaberg.cli.api_process import run_api
+    with _collector_paused():
+        from novaberg.cli.api_process import run_api
 
     run_api(load_settings(), host, port, [worker] if worker else [])
 
@@ -87,7 +88,8 @@ def worker(
     queue: Annotated[Queue, typer.Option(help="gpu runs turns; cpu all background work.")],
 ) -> None:
     """Run a worker against existing servers."""
-    from novaberg.cli.processes import run_worker
+    with _collector_paused():
+        from novaberg.cli.processes import run_worker
 
     run_worker(load_settings(), queue)
 
@@ -125,8 +127,17 @@ for name, group in (
     app.add_typer(group.app, name=name)
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """For large imports, which it would walk again and again. Later on, it bounds the memory."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.enable()
+
+
 def main() -> None:
-    gc.set_threshold(OBJECTS_PER_COLLECTION)
     try:
         app(prog_name="novaberg")
     except NovabergError as error:
