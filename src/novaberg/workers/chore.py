@@ -23,7 +23,7 @@ class Chore:
     `owed` derives from the tables which pairs wait for it, so a lost queue message loses nothing.
     `step` does a bounded piece and returns False if there was nothing to do. It can be cut off at
     any point and run again. `after` names the chores whose steps may give it work, or INGESTION.
-    They do not wake it unless it `applies` to the connector in use.
+    Unless it `applies` to the connector in use, nobody waits for it, and it is not run.
     """
 
     name: str
@@ -32,6 +32,9 @@ class Chore:
     step: Callable[[Backend, Pair], bool]
     after: tuple[str, ...] = ()
     applies: Callable[[Backend], bool] = lambda backend: True
+
+    def waiting(self, backend: Backend) -> Collection[UUID]:
+        return self.owed(backend) if self.applies(backend) else ()
 
 
 def has_analysis_model(backend: Backend) -> bool:

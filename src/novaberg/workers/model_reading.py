@@ -1,6 +1,6 @@
 """Has the analysis model read what the person said in chat, or records why it does not."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import takewhile
@@ -100,8 +100,8 @@ def _skips(backend: Backend) -> bool:
     return not _reads(backend)
 
 
-def _owed(backend: Backend, *, applies: Callable[[Backend], bool]) -> list[UUID]:
-    return messages.pairs_owed(backend.database, Work.MODEL) if applies(backend) else []
+def _owed(backend: Backend) -> list[UUID]:
+    return messages.pairs_owed(backend.database, Work.MODEL)
 
 
 def _ready(view: View, limit: int) -> list[Message]:
@@ -121,7 +121,7 @@ def _skip(backend: Backend, pair: Pair) -> bool:
 
 
 def _step(backend: Backend, pair: Pair) -> bool:
-    if _skips(backend) or backend.choice.loading() or a_turn_waits(backend):
+    if backend.choice.loading() or a_turn_waits(backend):
         return False
     view = backend.view(pair)
     message = next(iter(_ready(view, 1)), None)
@@ -200,6 +200,6 @@ def _record_unread(
 
 _AFTER = (TURN, READ_BY_RULES.name)
 CHORES = (
-    Chore("read_by_model", "cpu", partial(_owed, applies=_reads), _step, _AFTER, _reads),
-    Chore("skip_model_reading", "code", partial(_owed, applies=_skips), _skip, _AFTER, _skips),
+    Chore("read_by_model", "cpu", _owed, _step, after=_AFTER, applies=_reads),
+    Chore("skip_model_reading", "code", _owed, _skip, after=_AFTER, applies=_skips),
 )

@@ -62,7 +62,7 @@ class Queues:
 
     def sweep(self, chore: Chore) -> None:
         """Send whatever is owed and is not waiting in the queue."""
-        if (owed := chore.owed(self._backend)) and (
+        if (owed := chore.waiting(self._backend)) and (
             waiting := self.length(chore.queue)
         ) < SWEPT_BELOW:
             for pair_ref in owed:
@@ -120,7 +120,7 @@ class Queues:
             self._redis.delete(knock)
             backend.projections.catch_up("messages", "owed")
             pair = backend.keys.pair(pair_ref)
-            worked = pair is not None and chore.step(backend, pair)
+            worked = pair is not None and chore.applies(backend) and chore.step(backend, pair)
         return worked or bool(self._redis.exists(knock))
 
     def _key(self, *parts: object) -> str:

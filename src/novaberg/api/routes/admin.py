@@ -100,7 +100,7 @@ def queues(caller: Calling) -> QueuesOut:
             ChoreOut(
                 name=chore.name,
                 queue=chore.queue,
-                pairs=len(chore.owed(caller.backend)),
+                pairs=len(chore.waiting(caller.backend)),
                 problem=caller.queues.problem(chore.name),
             )
             for chore in CHORES.values()
@@ -162,7 +162,7 @@ def _unsettled(caller: Caller) -> tuple[int, dict[str, str | None]]:
         if waiting:
             return head, waiting  # It may be what a failing chore is waiting for.
         for chore in CHORES.values():
-            if owed := chore.owed(backend):
+            if owed := chore.waiting(backend):
                 queues.send(chore.name, next(iter(owed)))
                 waiting[chore.name] = queues.missing_worker(chore.queue) or queues.problem(
                     chore.name

@@ -76,7 +76,7 @@ def _log(caller: Caller) -> Iterable[Metric]:
 
 
 def _queues(caller: Caller) -> Iterable[Metric]:
-    owed = {name: len(chore.owed(caller.backend)) for name, chore in CHORES.items()}
+    owed = {name: len(chore.waiting(caller.backend)) for name, chore in CHORES.items()}
     yield _family(GaugeMetricFamily, "pairs_waiting", "Pairs that are owed it.", "chore", owed)
     lengths = {queue: caller.queues.length(queue) for queue in get_args(Queue)}
     yield _family(GaugeMetricFamily, "queue_length", "Messages in Redis.", "queue", lengths)

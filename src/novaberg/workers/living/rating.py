@@ -50,13 +50,11 @@ def _rules_step(backend: Backend, pair: Pair) -> bool:
 
 
 def _owed_to_model(backend: Backend) -> list[UUID]:
-    if not backend.gateway.has(Role.ANALYSIS):
-        return []
     return tasks.pairs_owed(backend.database, (Task.RATE_CHAT,))
 
 
 def _model_step(backend: Backend, pair: Pair) -> bool:
-    if not backend.gateway.has(Role.ANALYSIS) or backend.choice.loading():
+    if backend.choice.loading():
         return False
     batch = _ready(backend, pair, Task.RATE_CHAT)
     if batch:

@@ -21,7 +21,6 @@ from novaberg.domain.sachlage.resolver import Offer, resolved
 from novaberg.domain.sachlage.talk import Said
 from novaberg.domain.sachlage.update import next_picture, sources_of
 from novaberg.domain.session import language_of, session_start
-from novaberg.ollama.connectors import Role
 from novaberg.ollama.errors import GaveWayError, ModelError
 from novaberg.projections.sachlage import UPDATE_STAGE, Due
 from novaberg.readmodels import messages, sachlage
@@ -46,12 +45,11 @@ TOPIC_STAGE = "earlier_topic"
 
 
 def _owed(backend: Backend) -> list[UUID]:
-    has_model = backend.gateway.has(Role.ANALYSIS)
-    return sachlage.pairs_owed(backend.database, [Due.CHAT]) if has_model else []
+    return sachlage.pairs_owed(backend.database, [Due.CHAT])
 
 
 def _step(backend: Backend, pair: Pair) -> bool:
-    if not backend.gateway.has(Role.ANALYSIS) or backend.choice.loading():
+    if backend.choice.loading():
         return False
     batch = sachlage.ready(backend.view(pair), Due.CHAT, MESSAGES_PER_UPDATE)
     if batch:
