@@ -21,7 +21,8 @@ MAX_DEPTH = 50
 OVERSIZED = Ellipsis
 
 DECODER = json.JSONDecoder(strict=False)
-_FILLER = re.compile(r"(?>(?:[\s\ufeff\x00\x1a]++|(?://|#|```)[^\n]*+|/\*.*?\*/)*)", re.DOTALL)
+# Possessive, to take no memory. The last alternative makes it end rightly before Python 3.11.5.
+_FILLER = re.compile(r"(?:[\s\ufeff\x00\x1a]++|(?://|#|```)[^\n]*+|/\*.*?\*/|(?!))*+", re.DOTALL)
 _STRING_BODY = re.compile(r'(?:[^"\\]++|\\.)*+', re.DOTALL)
 _UNFINISHED_WORD = re.compile(r"[\w.+-]*\Z")
 
